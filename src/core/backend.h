@@ -1,0 +1,82 @@
+// The primitives that a back end provides.
+//
+// Pointers are device pointers unless named `host`. Work runs in the order it was issued, and may
+// still be running when a primitive returns. Sizes are positive unless a comment allows zero.
+#ifndef CM_BACKEND_H
+#define CM_BACKEND_H
+
+#include "core/program.h"
+#include "core/status.h"
+#include "math/tally.h"
+
+#define CM_STAGING_BYTES ((size_t)64 << 20)
+
+typedef struct {
+  char name[256];
+  double memory;
+  int major, minor, multiprocessors, clock_khz, warp_size, shared_memory, block_threads;
+  int block_limits[3], grid_limits[3];
+} cm_device_info;
+
+// The program's values form a matrix with `groups` rows (`by_row`) or columns, each of `length`
+// elements, possibly none. Every group yields one element.
+typedef struct {
+  cm_tally_rule rule;
+  int64_t groups, length;
+  bool by_row;
+} cm_reduction;
+
+typedef enum { CM_GEMV, CM_GEMM, CM_SYRK, CM_TRSV, CM_TRSM } cm_blas_routine;
+
+// A column-major matrix, or a vector as one column. `rows` is also the leading dimension.
+typedef struct {
+  void *data;
+  int64_t rows, cols;
+} cm_block;
+
+// The arguments of a BLAS routine, under BLAS's names. The operand that it writes is always `c`.
+typedef struct {
+  cm_type type;
+  bool trans_a, trans_b, upper, unit, right;
+  int64_t m, n, k;
+  double alpha, beta;
+  cm_block a, b, c;
+} cm_blas_call;
+
+typedef struct {
+  const char *name;
+
+  cm_status (*count_devices)(int *count);
+  cm_status (*describe)(int device, cm_device_info *info);
+  // Yields the default limit on array memory, and CM_STAGING_BYTES for core's own use.
+  cm_status (*open)(int device, size_t *capacity, void **staging);
+  void (*close)(void);
+  // Fails if this process can no longer use the open device.
+  cm_status (*check_usable)(void);
+  cm_status (*synchronize)(void);
+
+  cm_status (*allocate)(size_t bytes, void **data);
+  void (*release)(void *data);
+  cm_status (*upload)(void *data, const void *host, size_t bytes, int threads);
+  cm_status (*download)(void *host, const void *data, size_t bytes, int threads);
+
+  // An input may be the destination itself if both use the identity map.
+  cm_status (*store)(const cm_program *program, const cm_destination *to);
+  cm_status (*reduce)(const cm_program *program, const cm_reduction *how, void *out, cm_type type);
+  // Replaces each element by the reduction of all up to it.
+  cm_status (*scan)(cm_reducer reducer, double *data, int64_t length);
+  // Stable and ascending, with the positive NaNs last. `followers`, if given, move with the keys.
+  cm_status (*sort)(double *keys, double *followers, int64_t length);
+  // Writes the 1-based positions of the elements that equal 1.
+  cm_status (*which)(const int32_t *mask, int64_t length, double *positions);
+
+  cm_status (*transpose)(cm_type type, cm_block from, void *to);
+  // Copies the strict lower triangle of a square matrix to the upper, and may then zero it.
+  cm_status (*reflect)(cm_type type, cm_block a, bool clear_lower);
+  cm_status (*blas)(cm_blas_routine routine, const cm_blas_call *call);
+  // These two follow LAPACK's getrf and, for the lower triangle, potrf.
+  cm_status (*lu)(cm_type type, cm_block a, int64_t *host_pivots, int *host_info);
+  cm_status (*cholesky)(cm_type type, cm_block a, int *host_info);
+} cm_backend;
+
+#endif

@@ -1,0 +1,19 @@
+#include "core/matrix.h"
+
+#include "core/evaluate.h"
+#include "core/expression.h"
+
+cm_type cm_floating_type(cm_array *a, cm_array *b) {
+  return cm_common_type((cm_array *[]){a, b}, 2) == CM_SINGLE ? CM_SINGLE : CM_DOUBLE;
+}
+
+cm_status cm_store_matrix(cm_matrix *x, cm_type type) {
+  CM_NEED(x->array);
+  cm_array *source = cm_transposed_source(x->array, x->rows, x->cols);
+  if (source != NULL) {
+    *x = (cm_matrix){cm_hold(source), x->cols, x->rows, !x->transposed};
+  }
+  x->array = cm_store(cm_cast(x->array, type));
+  CM_NEED(x->array);
+  return CM_OK;
+}

@@ -1,0 +1,11 @@
+// Matrix products. The callers have checked that the shapes conform.
+#ifndef CM_PRODUCT_H
+#define CM_PRODUCT_H
+
+#include "core/matrix.h"
+
+cm_array *cm_product(cm_matrix a, cm_matrix b);
+// c <- alpha a b + beta c, where c is stored and is neither operand.
+cm_status cm_multiply_into(double alpha, cm_matrix a, cm_matrix b, double beta, cm_array *c);
+
+#endif

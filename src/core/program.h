@@ -1,0 +1,78 @@
+// A fused element-wise program, as the executors of both back ends run it.
+//
+// The machine has an accumulator and a file of slots. Input k is loaded into slot k, then each
+// instruction leaves its result in the accumulator, and also in a slot if it is needed later.
+// A program holds no host pointer, so it travels to the GPU as a kernel argument.
+#ifndef CM_PROGRAM_H
+#define CM_PROGRAM_H
+
+#include "math/index_map.h"
+#include "math/operators.h"
+
+// The most arrays and operations in one program. Each needs one slot at worst.
+#define CM_MAX_SLOTS 24
+#define CM_MAX_CONSTANTS 32
+
+// An operand is a slot number, CM_FIRST_CONSTANT plus a constant's number, or, for the first two
+// operands only, the accumulator.
+#define CM_FIRST_CONSTANT CM_MAX_SLOTS
+#define CM_ACCUMULATOR 255
+#define CM_NO_SLOT 255
+
+typedef struct {
+  const void *data; // NULL when the value is the mapped index itself
+  cm_index_map map;
+  cm_type type;
+  bool contiguous;
+} cm_input;
+
+typedef struct {
+  const void *data;
+  int64_t length;
+  cm_type type;
+} cm_table;
+
+typedef struct __attribute__((aligned(8))) {
+  uint8_t op;
+  uint8_t narrow_to; // a cm_type
+  uint8_t save_in;
+  uint8_t table;
+  uint8_t operands[CM_MAX_OPERANDS];
+} cm_instruction;
+
+typedef struct {
+  int64_t start, length; // the elements to compute; the first is element 0 of the destination
+  int input_count, instruction_count, slot_count;
+  cm_instruction instructions[CM_MAX_SLOTS];
+  double constants[CM_MAX_CONSTANTS];
+  cm_input inputs[CM_MAX_SLOTS];
+  cm_table tables[CM_MAX_SLOTS];
+} cm_program;
+
+// Element i goes to index map(i), or to the 1-based positions[i] if those are given.
+typedef struct {
+  void *data;
+  int64_t length;
+  cm_type type;
+  cm_index_map map;
+  const double *positions;
+} cm_destination;
+
+// A position that is missing or out of range reads as NA.
+CM_FORMULA double cm_look_up(const cm_table *table, double position) {
+  if (position >= 1 && position <= (double)table->length) {
+    return cm_load(table->data, table->type, (int64_t)position - 1);
+  }
+  return cm_na();
+}
+
+// A position that is missing or out of range is skipped.
+CM_FORMULA void cm_deliver(const cm_destination *to, int64_t i, double x) {
+  if (to->positions == NULL) {
+    cm_save(to->data, to->type, cm_map_index(&to->map, i), x);
+  } else if (to->positions[i] >= 1 && to->positions[i] <= (double)to->length) {
+    cm_save(to->data, to->type, (int64_t)to->positions[i] - 1, x);
+  }
+}
+
+#endif

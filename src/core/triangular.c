@@ -1,0 +1,56 @@
+#include "core/triangular.h"
+
+#include "core/evaluate.h"
+#include "core/expression.h"
+#include "core/layout.h"
+#include "core/reduce.h"
+
+cm_status cm_substitute(cm_triangle t, cm_array *b) {
+  CM_NEED(b);
+  if (b->length == 0) {
+    return CM_OK;
+  }
+  const cm_blas_call call = {.type = b->type,
+                             .trans_a = t.matrix.transposed,
+                             .upper = t.upper,
+                             .unit = t.unit,
+                             .m = t.order,
+                             .n = b->length / t.order,
+                             .alpha = 1,
+                             .a = cm_block_of(t.matrix),
+                             .c = {b->data, t.order, b->length / t.order}};
+  return cm_device.backend->blas(call.n == 1 ? CM_TRSV : CM_TRSM, &call);
+}
+
+static cm_status check_diagonal(cm_triangle t) {
+  cm_array *diagonal = cm_slice(t.matrix.array, 0, t.order, t.matrix.rows + 1);
+  cm_array *zeros =
+      cm_ifelse(cm_unary(CM_OP_NOT, diagonal), cm_sequence(t.order), cm_number(INFINITY));
+  double first = 0;
+  CM_TRY(cm_reduce_all(zeros, CM_REDUCE_MIN, true, &first));
+  return isinf(first)
+             ? CM_OK
+             : cm_fail(CM_INVALID, "singular matrix in 'backsolve'. First zero in diagonal [%.0f]",
+                       first);
+}
+
+cm_array *cm_backsolve(cm_triangle t, cm_matrix b) {
+  if (t.matrix.array == NULL || b.array == NULL) {
+    return NULL;
+  }
+  const cm_type type = cm_floating_type(t.matrix.array, b.array);
+  const bool transposed = t.matrix.transposed;
+  if (cm_store_matrix(&t.matrix, type) != CM_OK || check_diagonal(t) != CM_OK) {
+    return NULL;
+  }
+  t.upper = t.upper == (t.matrix.transposed == transposed);
+  cm_array *out = cm_copy(cm_cast(cm_corner(b.array, b.rows, t.order, b.cols), type));
+  return cm_substitute(t, out) == CM_OK ? out : NULL;
+}
+
+cm_status cm_lu_substitute(cm_matrix lu, cm_array *b) {
+  const cm_triangle lower = {lu, lu.rows, false, true};
+  const cm_triangle upper = {lu, lu.rows, true, false};
+  CM_TRY(cm_substitute(lu.transposed ? upper : lower, b));
+  return cm_substitute(lu.transposed ? lower : upper, b);
+}

@@ -1,0 +1,69 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cpu/cpu.h"
+
+static void *staging_buffer;
+
+static size_t physical_memory(void) {
+  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+cm_status cm_cpu_allocate(size_t bytes, void **data) {
+  *data = malloc(bytes);
+  return *data != NULL ? CM_OK : cm_fail(CM_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
+}
+
+static cm_status count_devices(int *count) {
+  *count = 1;
+  return CM_OK;
+}
+
+static cm_status describe(int device, cm_device_info *info) {
+  (void)device;
+  *info = (cm_device_info){.name = "CPU", .memory = (double)physical_memory()};
+  return CM_OK;
+}
+
+static cm_status open_device(int device, size_t *capacity, void **staging) {
+  (void)device;
+  // malloc rarely refuses, so without a limit of ours the system would kill R instead.
+  *capacity = physical_memory() / 2;
+  CM_TRY(cm_cpu_allocate(CM_STAGING_BYTES, &staging_buffer));
+  *staging = staging_buffer;
+  return CM_OK;
+}
+
+static void close_device(void) { free(staging_buffer); }
+
+static cm_status always_ready(void) { return CM_OK; }
+
+static cm_status copy(void *to, const void *from, size_t bytes, int threads) {
+  (void)threads;
+  memcpy(to, from, bytes);
+  return CM_OK;
+}
+
+const cm_backend cm_cpu_backend = {
+    .name = "cpu",
+    .count_devices = count_devices,
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .check_usable = always_ready,
+    .synchronize = always_ready,
+    .allocate = cm_cpu_allocate,
+    .release = free,
+    .upload = copy,
+    .download = copy,
+    .store = cm_cpu_store,
+    .reduce = cm_cpu_reduce,
+    .scan = cm_cpu_scan,
+    .sort = cm_cpu_sort,
+    .which = cm_cpu_which,
+    .transpose = cm_cpu_transpose,
+    .reflect = cm_cpu_reflect,
+    .blas = cm_cpu_blas,
+    .lu = cm_cpu_lu,
+    .cholesky = cm_cpu_cholesky,
+};
