@@ -1,0 +1,64 @@
+// cuBLAS, through its 64-bit interface.
+#include <cublas_v2.h>
+
+#include "cuda/context.h"
+
+static cublasHandle_t handle;
+
+static cm_status check(cublasStatus_t status) {
+  if (status == CUBLAS_STATUS_SUCCESS) {
+    return CM_OK;
+  }
+  if (status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED) {
+    return cm_cuda_library_out_of_memory("running cuBLAS");
+  }
+  return cm_fail(CM_DEVICE_ERROR, "cuBLAS failed: %s", cublasGetStatusString(status));
+}
+
+// The two precisions differ only in the types that the untyped pointers stand for.
+#define BLAS(name, ...)                                                                            \
+  (call->type == CM_DOUBLE ? cublasD##name##_64(handle, __VA_ARGS__)                               \
+                           : cublasS##name##_64(handle, __VA_ARGS__))
+
+static cublasStatus_t run(cm_blas_routine routine, const cm_blas_call *call) {
+  const float singles[] = {(float)call->alpha, (float)call->beta};
+  const void *alpha = call->type == CM_DOUBLE ? (const void *)&call->alpha : &singles[0];
+  const void *beta = call->type == CM_DOUBLE ? (const void *)&call->beta : &singles[1];
+  const cublasOperation_t trans_a = call->trans_a ? CUBLAS_OP_T : CUBLAS_OP_N;
+  const cublasOperation_t trans_b = call->trans_b ? CUBLAS_OP_T : CUBLAS_OP_N;
+  const cublasFillMode_t uplo = call->upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+  const cublasDiagType_t diag = call->unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+  const cublasSideMode_t side = call->right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
+  const int64_t m = call->m, n = call->n, k = call->k;
+  const int64_t lda = call->a.rows, ldb = call->b.rows, ldc = call->c.rows;
+  const void *a = call->a.data, *b = call->b.data;
+  void *c = call->c.data;
+  switch (routine) {
+  case CM_GEMV:
+    return BLAS(gemv, trans_a, m, n, alpha, a, lda, b, 1, beta, c, 1);
+  case CM_GEMM:
+    return BLAS(gemm, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  case CM_SYRK:
+    return BLAS(syrk, uplo, trans_a, n, k, alpha, a, lda, beta, c, ldc);
+  case CM_TRSV:
+    return BLAS(trsv, uplo, trans_a, diag, m, a, lda, c, 1);
+  case CM_TRSM:
+    return BLAS(trsm, side, uplo, trans_a, diag, m, n, alpha, a, lda, c, ldc);
+  }
+  return CUBLAS_STATUS_NOT_SUPPORTED;
+}
+
+cm_status cm_cuda_blas(cm_blas_routine routine, const cm_blas_call *call) {
+  if (handle == NULL) {
+    CM_TRY(check(cublasCreate(&handle)));
+    CM_TRY(check(cublasSetStream(handle, cm_cuda.stream)));
+  }
+  return check(run(routine, call));
+}
+
+void cm_cuda_close_blas(void) {
+  if (handle != NULL) {
+    cublasDestroy(handle);
+    handle = NULL;
+  }
+}

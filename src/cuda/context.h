@@ -1,0 +1,56 @@
+// The CUDA back end's shared state. All work goes through one stream.
+#ifndef CM_CUDA_CONTEXT_H
+#define CM_CUDA_CONTEXT_H
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+#include <math.h>
+extern "C" {
+#endif
+
+#include "core/backend.h"
+
+typedef struct {
+  int device;
+  cudaStream_t stream;
+  cudaMemPool_t pool;
+} cm_cuda_context;
+
+extern cm_cuda_context cm_cuda;
+
+cm_status cm_cuda_check(cudaError_t error, const char *doing);
+// For a library that could not allocate: hands the pool's idle memory back, so a retry can work.
+cm_status cm_cuda_library_out_of_memory(const char *doing);
+
+cm_status cm_cuda_allocate(size_t bytes, void **data);
+void cm_cuda_release(void *data);
+
+// The primitives of core/backend.h, and the clean-up of the files that hold them.
+cm_status cm_cuda_upload(void *data, const void *host, size_t bytes, int threads);
+cm_status cm_cuda_download(void *host, const void *data, size_t bytes, int threads);
+void cm_cuda_close_transfers(void);
+
+cm_status cm_cuda_blas(cm_blas_routine routine, const cm_blas_call *call);
+void cm_cuda_close_blas(void);
+
+cm_status cm_cuda_lu(cm_type type, cm_block a, int64_t *host_pivots, int *host_info);
+cm_status cm_cuda_cholesky(cm_type type, cm_block a, int *host_info);
+void cm_cuda_close_solver(void);
+
+cm_status cm_cuda_store(const cm_program *program, const cm_destination *to);
+cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, void *out,
+                         cm_type type);
+cm_status cm_cuda_scan(cm_reducer reducer, double *data, int64_t length);
+cm_status cm_cuda_sort(double *keys, double *followers, int64_t length);
+cm_status cm_cuda_which(const int32_t *mask, int64_t length, double *positions);
+cm_status cm_cuda_transpose(cm_type type, cm_block from, void *to);
+cm_status cm_cuda_reflect(cm_type type, cm_block a, bool clear_lower);
+// Fails if the package holds no kernels that this card can run.
+cm_status cm_cuda_check_kernels(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,200 @@
+// Runs a fused program inside a kernel.
+//
+// A thread works on BATCH elements at once, which spreads the cost of decoding an instruction.
+// Its accumulator is in registers and its slots are in shared memory. All inputs are requested
+// before the first is awaited, which keeps enough bytes in flight to saturate the memory.
+#ifndef CM_CUDA_INTERPRETER_CUH
+#define CM_CUDA_INTERPRETER_CUH
+
+#include <cuda_pipeline_primitives.h>
+
+#include "cuda/launch.cuh"
+
+constexpr int BATCH = 8;
+constexpr int SLOT_LENGTH = BATCH * WARP; // of one warp; element v of a lane is at v * WARP + lane
+constexpr int MAX_WARPS = 4;
+
+#define FOR_BATCH(v) _Pragma("unroll") for (int v = 0; v < BATCH; v++)
+
+// A thread's elements: first + v * step for each v below count.
+struct Batch {
+  int64_t first, step;
+  int count;
+};
+
+// Programs with many slots get smaller blocks, to stay in the shared memory that every card has.
+struct BlockShape {
+  int threads;
+  size_t shared_bytes;
+
+  explicit BlockShape(const cm_program &program) {
+    const size_t per_warp = size_t(program.slot_count) * SLOT_LENGTH * sizeof(double);
+    int warps = MAX_WARPS;
+    while (warps * per_warp > 48 * 1024) {
+      warps /= 2;
+    }
+    threads = warps * WARP;
+    shared_bytes = warps * per_warp;
+  }
+};
+
+__device__ inline double *own_slots(const cm_program &program) {
+  extern __shared__ __align__(16) double shared_slots[];
+  return shared_slots + threadIdx.x / WARP * program.slot_count * SLOT_LENGTH + threadIdx.x % WARP;
+}
+
+// `whole_tile`: the warp's batches together are SLOT_LENGTH consecutive elements.
+__device__ inline void request(const cm_input &input, Batch batch, bool whole_tile, double *slot) {
+  if (input.contiguous && input.type == CM_DOUBLE) {
+    const double *from = static_cast<const double *>(input.data) + input.map.offset + batch.first;
+    const int lane = threadIdx.x % WARP;
+    if (whole_tile && reinterpret_cast<uintptr_t>(from - lane) % 16 == 0) {
+      // Copies of 16 bytes bypass the L1 cache, which the slots have left small.
+      _Pragma("unroll") for (int v = 0; v < BATCH; v += 2) {
+        __pipeline_memcpy_async(slot + v * WARP + lane, from + v * WARP + lane, 16);
+      }
+      return;
+    }
+    FOR_BATCH(v) {
+      if (v < batch.count) {
+        __pipeline_memcpy_async(slot + v * WARP, from + v * batch.step, 8);
+      }
+    }
+    return;
+  }
+  _Pragma("unroll 1") for (int v = 0; v < batch.count; v++) {
+    const int64_t i = batch.first + v * batch.step;
+    const int64_t index = input.contiguous ? input.map.offset + i : cm_map_index(&input.map, i);
+    if (input.data == nullptr) {
+      slot[v * WARP] = double(index);
+    } else if (input.type == CM_DOUBLE) {
+      __pipeline_memcpy_async(slot + v * WARP, static_cast<const double *>(input.data) + index, 8);
+    } else {
+      __pipeline_memcpy_async(slot + v * WARP, static_cast<const int32_t *>(input.data) + index, 4);
+    }
+  }
+}
+
+__device__ inline void load_inputs(const cm_program &program, Batch batch, bool whole_tile,
+                                   double *slots) {
+  __syncwarp();
+  for (int k = 0; k < program.input_count; k++) {
+    request(program.inputs[k], batch, whole_tile, slots + k * SLOT_LENGTH);
+  }
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncwarp();
+  for (int k = 0; k < program.input_count; k++) {
+    const cm_type type = program.inputs[k].type;
+    if (type != CM_DOUBLE) {
+      FOR_BATCH(v) {
+        double *element = slots + k * SLOT_LENGTH + v * WARP;
+        *element = cm_widen(__double2loint(*element), type);
+      }
+    }
+  }
+}
+
+__device__ inline double operand_at(const cm_program &program, const double *slots, int operand,
+                                    int v) {
+  return operand < CM_FIRST_CONSTANT ? slots[operand * SLOT_LENGTH + v * WARP]
+                                     : program.constants[operand - CM_FIRST_CONSTANT];
+}
+
+__device__ inline void fetch(const cm_program &program, const double *slots, int operand,
+                             double (&out)[BATCH]) {
+  if (operand < CM_FIRST_CONSTANT) {
+    FOR_BATCH(v) {
+      out[v] = slots[operand * SLOT_LENGTH + v * WARP];
+    }
+  } else {
+    FOR_BATCH(v) {
+      out[v] = program.constants[operand - CM_FIRST_CONSTANT];
+    }
+  }
+}
+
+#define RETURN_FORMULA(id, name, arity, rule, formula)                                             \
+  case CM_OP_##id:                                                                                 \
+    return formula;
+
+static __device__ __noinline__ double call_operator(int op, double a, double b, double c,
+                                                    double d) {
+  switch (op) { CM_CALLED_OPERATORS(RETURN_FORMULA) }
+  return NAN;
+}
+
+#define INLINE_FORMULA(id, name, arity, rule, formula)                                             \
+  case CM_OP_##id:                                                                                 \
+    FOR_BATCH(v) {                                                                                 \
+      [[maybe_unused]] const double a = values[v], b = second[v];                                  \
+      [[maybe_unused]] const double c = operand_at(program, slots, instruction.operands[2], v);    \
+      values[v] = formula;                                                                         \
+    }                                                                                              \
+    break;
+
+__device__ inline void execute(const cm_program &program, cm_instruction instruction, int count,
+                               double *slots, double (&values)[BATCH]) {
+  double second[BATCH];
+  if (instruction.operands[1] == CM_ACCUMULATOR) {
+    FOR_BATCH(v) {
+      second[v] = values[v];
+    }
+  } else {
+    fetch(program, slots, instruction.operands[1], second);
+  }
+  if (instruction.operands[0] != CM_ACCUMULATOR) {
+    fetch(program, slots, instruction.operands[0], values);
+  }
+  switch (instruction.op) {
+    CM_INLINE_OPERATORS(INLINE_FORMULA)
+  case CM_OP_LOOKUP:
+    FOR_BATCH(v) {
+      values[v] = cm_look_up(&program.tables[instruction.table], values[v]);
+    }
+    break;
+  default:
+    FOR_BATCH(v) {
+      if (v < count) {
+        values[v] = call_operator(instruction.op, values[v], second[v],
+                                  operand_at(program, slots, instruction.operands[2], v),
+                                  operand_at(program, slots, instruction.operands[3], v));
+      }
+    }
+  }
+  if (instruction.narrow_to != CM_DOUBLE) {
+    FOR_BATCH(v) {
+      values[v] = cm_narrow(values[v], cm_type(instruction.narrow_to));
+    }
+  }
+  if (instruction.save_in != CM_NO_SLOT) {
+    FOR_BATCH(v) {
+      slots[instruction.save_in * SLOT_LENGTH + v * WARP] = values[v];
+    }
+  }
+}
+
+// All lanes of a warp call this together. Values past the batch's count are meaningless.
+__device__ inline void evaluate(const cm_program &program, Batch batch, bool whole_tile,
+                                double (&values)[BATCH]) {
+  double *slots = own_slots(program);
+  batch.first += program.start;
+  load_inputs(program, batch, whole_tile, slots);
+  for (int k = 0; k < program.instruction_count; k++) {
+    execute(program, program.instructions[k], batch.count, slots, values);
+  }
+}
+
+// How many of 0, step, 2 step, ... lie below `left`, up to BATCH.
+__device__ inline int batch_count(int64_t left, int64_t step) {
+  if (left > (BATCH - 1) * step) {
+    return BATCH;
+  }
+  int count = 0;
+  FOR_BATCH(v) {
+    count += v * step < left;
+  }
+  return count;
+}
+
+#endif

@@ -1,0 +1,166 @@
+// Runs a fused program and reduces its values by rows or by columns.
+//
+// Each group is cut into parts, and a team of adjacent threads tallies one part. The cut depends
+// on the shape alone, so the result has the same bits whatever program produced the values.
+#include <algorithm>
+
+#include "cuda/interpreter.cuh"
+
+constexpr int64_t THREADS_WANTED = 1 << 19;
+constexpr int MIN_RESIDENT_BLOCKS = 5; // more would make the interpreter spill registers
+constexpr int MIN_ROUNDS = 4;          // of work for a thread, before a group is cut
+constexpr int MAX_MERGE_THREADS = 1024;
+
+struct Plan {
+  cm_reduction how;
+  int64_t parts;
+  int team_bits;
+  void *out;
+  cm_type type;
+  cm_tally *partials; // null when each group is one part
+};
+
+template <cm_tally_kind KIND>
+static __device__ void merge_lanes(cm_tally &tally, cm_tally_rule rule, int lanes) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    const cm_tally other = {__shfl_down_sync(~0U, tally.value, distance),
+                            __shfl_down_sync(~0U, tally.detail, distance),
+                            __shfl_down_sync(~0U, tally.special, distance),
+                            __shfl_down_sync(~0U, tally.skipped, distance)};
+    cm_tally_merge(&tally, KIND, rule, &other);
+  }
+}
+
+static __device__ void finish(const Plan &plan, int64_t group, const cm_tally &tally) {
+  cm_save(plan.out, plan.type, group, cm_tally_result(&tally, plan.how.rule, plan.how.length));
+}
+
+// Stands in for a program that only reads stored doubles.
+struct Stored {
+  const double *data;
+};
+
+static __device__ void evaluate(const Stored &source, Batch batch, bool, double (&values)[BATCH]) {
+  FOR_BATCH(v) {
+    if (v < batch.count) {
+      values[v] = source.data[batch.first + v * batch.step];
+    }
+  }
+}
+
+// Adjacent threads read adjacent memory: along a column as a team, or across rows one by one.
+template <cm_tally_kind KIND, typename Source>
+static __global__ void __launch_bounds__(MAX_WARPS *WARP, (std::is_same_v<Source, Stored> ? 2 : 1) *
+                                                              MIN_RESIDENT_BLOCKS)
+    tally_kernel(const __grid_constant__ Source source, const __grid_constant__ Plan plan) {
+  const cm_reduction &how = plan.how;
+  const int team_size = 1 << plan.team_bits;
+  const int member = threadIdx.x & (team_size - 1);
+  const int64_t team = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) >> plan.team_bits;
+  int64_t group = team;
+  int64_t part = 0;
+  if (plan.parts > 1) {
+    group = how.by_row ? team % how.groups : team / plan.parts;
+    part = how.by_row ? team / how.groups : team % plan.parts;
+  }
+  const bool active = team < how.groups * plan.parts;
+  const int64_t origin = how.by_row ? group : group * how.length;
+  const int64_t stride = how.by_row ? how.groups : 1;
+
+  cm_tally tally = cm_tally_start(KIND);
+  for (int64_t tile = part * team_size * BATCH; __any_sync(~0U, active && tile < how.length);
+       tile += plan.parts * team_size * BATCH) {
+    const int64_t first = tile + member;
+    const Batch batch = {origin + first * stride, team_size * stride,
+                         active ? batch_count(how.length - first, team_size) : 0};
+    double values[BATCH] = {};
+    evaluate(source, batch, team_size == WARP && tile + SLOT_LENGTH <= how.length, values);
+    FOR_BATCH(v) {
+      if (v < batch.count) {
+        cm_tally_add(&tally, KIND, how.rule, values[v], first + v * team_size);
+      }
+    }
+  }
+  merge_lanes<KIND>(tally, how.rule, team_size);
+  if (active && member == 0) {
+    if (plan.parts > 1) {
+      plan.partials[group * plan.parts + part] = tally;
+    } else {
+      finish(plan, group, tally);
+    }
+  }
+}
+
+// One block for each group.
+template <cm_tally_kind KIND>
+static __global__ void __launch_bounds__(MAX_MERGE_THREADS) merge_kernel(const Plan plan) {
+  __shared__ cm_tally of_warp[WARP];
+  cm_tally tally = cm_tally_start(KIND);
+  for (int64_t part = threadIdx.x; part < plan.parts; part += blockDim.x) {
+    const cm_tally other = plan.partials[blockIdx.x * plan.parts + part];
+    cm_tally_merge(&tally, KIND, plan.how.rule, &other);
+  }
+  merge_lanes<KIND>(tally, plan.how.rule, WARP);
+  if (blockDim.x > WARP) {
+    if (threadIdx.x % WARP == 0) {
+      of_warp[threadIdx.x / WARP] = tally;
+    }
+    __syncthreads();
+    tally = threadIdx.x < blockDim.x / WARP ? of_warp[threadIdx.x] : cm_tally_start(KIND);
+    merge_lanes<KIND>(tally, plan.how.rule, WARP);
+  }
+  if (threadIdx.x == 0) {
+    finish(plan, blockIdx.x, tally);
+  }
+}
+
+static Plan make_plan(const cm_reduction &how, void *out, cm_type type) {
+  Plan plan = {how, 1, 0, out, type, nullptr};
+  while (!how.by_row && (1 << plan.team_bits) < WARP && (BATCH << plan.team_bits) < how.length) {
+    plan.team_bits++;
+  }
+  const int64_t wanted = THREADS_WANTED / (how.groups << plan.team_bits);
+  const int64_t worthwhile = how.length / (int64_t(MIN_ROUNDS * BATCH) << plan.team_bits);
+  plan.parts = std::max<int64_t>(1, std::min(wanted, worthwhile));
+  return plan;
+}
+
+// The data are null if the program does more than read.
+static Stored as_stored(const cm_program &program) {
+  const cm_input &input = program.inputs[0];
+  const cm_instruction &first = program.instructions[0];
+  const bool only_reads = program.instruction_count == 1 && first.op == CM_OP_COPY &&
+                          first.narrow_to == CM_DOUBLE && program.input_count == 1 &&
+                          input.contiguous && input.type == CM_DOUBLE;
+  return {only_reads ? static_cast<const double *>(input.data) + input.map.offset + program.start
+                     : nullptr};
+}
+
+cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, void *out,
+                         cm_type type) {
+  Plan plan = make_plan(*how, out, type);
+  Workspace partials;
+  if (plan.parts > 1) {
+    CM_TRY(partials.allocate(size_t(how->groups * plan.parts) * sizeof(cm_tally)));
+    plan.partials = partials.as<cm_tally>();
+  }
+  const Stored stored = as_stored(*program);
+  const BlockShape block(*program);
+  const auto blocks =
+      unsigned(divide_up(how->groups * plan.parts << plan.team_bits, block.threads));
+  const int merge_threads =
+      WARP * int(std::min<int64_t>(divide_up(plan.parts, 4 * WARP), MAX_MERGE_THREADS / WARP));
+  return with_kind(how->rule.reducer, [&](auto kind) {
+    constexpr cm_tally_kind KIND = decltype(kind)::value;
+    if (stored.data != nullptr) {
+      tally_kernel<KIND><<<blocks, block.threads, 0, cm_cuda.stream>>>(stored, plan);
+    } else {
+      tally_kernel<KIND>
+          <<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(*program, plan);
+    }
+    if (plan.parts > 1) {
+      merge_kernel<KIND><<<unsigned(how->groups), merge_threads, 0, cm_cuda.stream>>>(plan);
+    }
+    return launched();
+  });
+}
