@@ -1,0 +1,50 @@
+#' Base R matrix code on the GPU
+#'
+#' Wrap data in [creategpu()] and base R code runs on the GPU, with base R's answers. Without a
+#' GPU the same code runs on the CPU. See [gpuarray] for what runs on the device.
+#'
+#' @section Settings:
+#' \describe{
+#'   \item{Environment variable `CUDAMATRIX_BACKEND`}{`auto` (the default) uses the GPU if there is
+#'     one, and otherwise the CPU, with a message that says why. `cuda` makes a missing GPU an
+#'     error. `cpu` never looks for one. It is read at first use.}
+#'   \item{Option `cudamatrix.memory_limit`}{The most bytes that arrays may take. The default is
+#'     the card's memory, or half of the machine's on the CPU back end. The libraries' workspaces
+#'     and a 64 MiB buffer come on top.}
+#'   \item{Option `cudamatrix.implicit`}{What happens when a function with no device method
+#'     downloads an array: `"allow"` (the default), `"warn"` or `"error"`.}
+#'   \item{Option `cudamatrix.threads`}{The threads that copy large arrays to and from the GPU. The
+#'     default is the number of cores, up to 16.}
+#' }
+#'
+#' @section Errors:
+#' Errors inherit from `cudamatrix_error`. `cudamatrix_out_of_memory` means that a request did not
+#' fit even after garbage collection, and `cudamatrix_device_error` that the GPU is missing or has
+#' failed. The inputs of a failed call are intact.
+#'
+#' A process forked after the first use of the GPU, as by [parallel::mclapply()], cannot use it and
+#' gets an error. Fork earlier, or use [parallel::makeCluster()].
+#'
+#' @useDynLib cudamatrix, .registration = TRUE, .fixes = "C_"
+#' @importFrom methods setMethod setOldClass
+#' @keywords internal
+"_PACKAGE"
+
+# S4 picks the method whose classes are the fewest steps away, and counts ANY as one step past the
+# last superclass. The filler classes put it far enough away for our (Matrix, gpuarray) methods to
+# beat Matrix's (dgeMatrix, ANY).
+setOldClass(c("gpuarray", paste0("gpufiller", 1:20)))
+setOldClass(c("gpumatrix", "gpuarray"))
+setOldClass(c("gpuvector", "gpuarray"))
+
+utils::globalVariables(".Generic")
+
+# Gives a base function a method for each way to place device arrays in the named arguments.
+# With no setGeneric() this masks nothing, and shares its generic with Matrix.
+set_device_method <- function(name, arguments, method, other = "ANY") {
+  choices <- rep(list(c("gpuarray", other)), length(arguments))
+  signatures <- as.matrix(expand.grid(stats::setNames(choices, arguments)))
+  for (k in which(rowSums(signatures == "gpuarray") > 0)) {
+    setMethod(name, signatures[k, ], method, where = topenv())
+  }
+}

@@ -1,0 +1,82 @@
+#' Level-1 BLAS
+#'
+#' These treat a matrix as the vector of its elements.
+#'
+#' | Function | Computes |
+#' |---|---|
+#' | `amaxgpu(input)` | `which.max(abs(input))` |
+#' | `amingpu(input)` | `which.min(abs(input))` |
+#' | `asumgpu(input)` | `sum(abs(input))` |
+#' | `nrm2gpu(input)` | `sqrt(sum(input^2))`, free of overflow and underflow |
+#' | `dotgpu(x, y)` | `sum(x * y)` |
+#' | `axpygpu(x, y, alpha)` | `y <- alpha * x + y`, in place |
+#' | `copygpu(x, y)` | `y <- x`, in place |
+#' | `scalgpu(x, alpha)` | `x <- alpha * x`, in place |
+#'
+#' @section Writing in place:
+#' The array written must be a double or single device array, and it keeps its type and shape. Its
+#' plain aliases (`b <- y`) change with it. Whatever was made from it earlier, such as `t(y)`,
+#' `y + 1` or a renamed copy, keeps the old values. An output may also be an input.
+#'
+#' @param input,x,y Device arrays. One that is only read may be an ordinary object. `x` and `y`
+#'   must have the same number of elements.
+#' @param alpha A number.
+#' @return The first five return an ordinary number. The others return the array that they wrote,
+#'   invisibly.
+#' @examples
+#' x <- creategpu(c(1, -5, 3))
+#' y <- onesgpu(3)
+#' amaxgpu(x)
+#' axpygpu(x, y, alpha = 2)
+#' y
+#' @name blas1
+NULL
+
+magnitudes <- function(input) map("abs", as_real(check_operand(input)))
+
+as_real <- function(x) if (is.double(x)) x else cast(x, "double")
+
+#' @rdname blas1
+#' @export
+amaxgpu <- function(input) extreme_position(magnitudes(input), "which.max")
+
+#' @rdname blas1
+#' @export
+amingpu <- function(input) extreme_position(magnitudes(input), "which.min")
+
+#' @rdname blas1
+#' @export
+asumgpu <- function(input) reduce(magnitudes(input), "sum")
+
+#' @rdname blas1
+#' @export
+nrm2gpu <- function(input) .Call(C_norm2, check_operand(input))
+
+#' @rdname blas1
+#' @export
+dotgpu <- function(x, y) {
+  x <- check_operand(x)
+  y <- check_operand(y)
+  check_same_length(x, y)
+  .Call(C_dot, x, y)
+}
+
+#' @rdname blas1
+#' @export
+axpygpu <- function(x, y, alpha = 1) {
+  x <- check_operand(x)
+  check_same_length(x, y)
+  invisible(.Call(C_overwrite, y, "y", x, check_number(alpha)))
+}
+
+#' @rdname blas1
+#' @export
+copygpu <- function(x, y) {
+  x <- check_operand(x)
+  check_same_length(x, y)
+  invisible(.Call(C_overwrite, y, "y", x, NULL))
+}
+
+#' @rdname blas1
+#' @export
+scalgpu <- function(x, alpha = 1) invisible(.Call(C_overwrite, x, "x", NULL, check_number(alpha)))

@@ -1,0 +1,103 @@
+# Functions that pair each element of one array with many of another. The repeated operand is a
+# view, so it takes no memory and fuses with the function applied.
+
+#' @exportMethod sweep outer "%o%" kronecker
+#' @importFrom methods kronecker
+NULL
+
+set_device_method("sweep", c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+  FUN <- match.fun(FUN)
+  extents <- dim(x)
+  margin <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else MARGIN
+  valid <- length(margin) > 0 && all(margin %in% seq_along(extents)) && !anyDuplicated(margin)
+  if (!are_operands(x, STATS) || !valid || length(STATS) == 0) {
+    return(base::sweep(to_host(x), MARGIN, to_host(STATS), FUN, check.margin, ...))
+  }
+  size <- prod(extents[margin])
+  if (check.margin) check_margin(STATS, extents[margin])
+  order <- c(margin, seq_along(extents)[-margin])
+  steps <- strides_of(extents[order])[order(order)]
+  # Only statistics that do not recycle evenly vary along the other dimensions.
+  if (size %% length(STATS) == 0) steps[-margin] <- 0 else size <- length(x)
+  # One host number should not promote single precision.
+  if (length(STATS) == 1 && storage_type(x) == "single" && !isgpu(STATS)) STATS <- cast(STATS, "single")
+  spread <- select(recycle(STATS, size), layout(extents, steps))
+  FUN(x, with_attributes(spread, list(dim = extents)), ...)
+})
+
+check_margin <- function(stats, extents) {
+  wanted <- unname(extents[extents > 1])
+  fits <- if (is.null(dim(stats))) {
+    spans <- cumprod(c(1, extents))
+    below <- max(spans[spans <= length(stats)])
+    length(stats) <= prod(extents) && length(stats) %% below == 0 &&
+      min(spans[spans >= length(stats)]) %% length(stats) == 0
+  } else {
+    identical(unname(dim(stats)[dim(stats) > 1]), wanted)
+  }
+  if (!fits) {
+    warning(
+      "STATS (", shape_text(stats), ") does not recycle exactly across MARGIN (",
+      paste(extents, collapse = " x "), ")",
+      call. = FALSE
+    )
+  }
+}
+
+extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
+
+labels_of <- function(x) {
+  labels <- if (is.null(dim(x))) dimnames_if_any(names(x)) else dimnames(x)
+  if (is.null(labels)) vector("list", length(extents_of(x))) else labels
+}
+
+# Applies `fun` to two views with the same `counts`, and gives the result its `dim`.
+combine_views <- function(x, x_steps, y, y_steps, counts, dim, fun, ...) {
+  if (identical(fun, "*")) {
+    if (...length() > 0) abort("using ... with FUN = \"*\" is an error")
+    # Base R computes this one as a matrix product, so it is never integer.
+    fun <- function(a, b) if (is.double(b)) a * b else as_real(a) * b
+  }
+  out <- fun(select(x, layout(counts, x_steps)), select(y, layout(counts, y_steps)), ...)
+  dim(out) <- dim
+  out
+}
+
+outer_product <- function(x, y, fun, ...) {
+  if (!are_operands(x, y)) {
+    return(base::outer(to_host(x), to_host(y), fun, ...))
+  }
+  counts <- c(length(x), length(y))
+  out <- combine_views(x, 1:0, y, 0:1, counts, c(extents_of(x), extents_of(y)), fun, ...)
+  labels <- c(labels_of(x), labels_of(y))
+  if (any(lengths(labels) > 0)) dimnames(out) <- labels
+  out
+}
+
+set_device_method("outer", c("X", "Y"), function(X, Y, FUN = "*", ...) {
+  if (!identical(FUN, "*")) FUN <- match.fun(FUN)
+  outer_product(X, Y, FUN, ...)
+})
+
+set_device_method("%o%", c("X", "Y"), function(X, Y) outer_product(X, Y, "*"))
+
+set_device_method("kronecker", c("X", "Y"), function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
+  if (!identical(FUN, "*")) FUN <- match.fun(FUN)
+  if (!are_operands(X, Y)) {
+    return(kronecker(to_host(X), to_host(Y), FUN, make.dimnames, ...))
+  }
+  rank <- max(length(extents_of(X)), length(extents_of(Y)))
+  x_dim <- c(extents_of(X), rep(1, rank))[seq_len(rank)]
+  y_dim <- c(extents_of(Y), rep(1, rank))[seq_len(rank)]
+  out <- combine_views(
+    X, rbind(0, strides_of(x_dim)), Y, rbind(strides_of(y_dim), 0), rbind(y_dim, x_dim),
+    x_dim * y_dim, FUN, ...
+  )
+  if (make.dimnames && any(lengths(c(labels_of(X), labels_of(Y))) > 0)) {
+    padded <- function(x, dim, k) if (is.null(labels_of(x)[k][[1]])) character(dim[[k]]) else labels_of(x)[[k]]
+    dimnames(out) <- lapply(seq_len(rank), function(k) {
+      paste(rep(padded(X, x_dim, k), each = y_dim[[k]]), padded(Y, y_dim, k), sep = ":", recycle0 = TRUE)
+    })
+  }
+  out
+})

@@ -1,0 +1,62 @@
+# Conversion to ordinary objects, and the generics whose defaults reject or mishandle a class.
+
+#' @export
+as.vector.gpuarray <- function(x, mode = "any") {
+  if (isgpu(x) && !mode %in% c("list", "expression", "pairlist")) {
+    return(as.vector(host_vector(x), mode))
+  }
+  as.vector(gathergpu(x), mode)
+}
+
+#' @export
+as.double.gpuarray <- function(x, ...) as.vector(x, "double")
+
+#' @export
+as.integer.gpuarray <- function(x, ...) as.vector(x, "integer")
+
+#' @export
+as.logical.gpuarray <- function(x, ...) as.vector(x, "logical")
+
+#' @export
+as.list.gpuarray <- function(x, ...) as.list(gathergpu(x), ...)
+
+#' @export
+as.data.frame.gpuarray <- function(x, row.names = NULL, optional = FALSE, ...,
+                                   nm = deparse1(substitute(x))) {
+  force(nm)
+  as.data.frame(gathergpu(x), row.names = row.names, optional = optional, ..., nm = nm)
+}
+
+#' @method all.equal gpuarray
+#' @export
+all.equal.gpuarray <- function(target, current, ...) on_host("all.equal", target, current, ...)
+
+#' @export
+format.gpuarray <- function(x, ...) on_host("format", x, ...)
+
+#' @export
+summary.gpuarray <- function(object, ...) on_host("summary", object, ...)
+
+#' @export
+xtfrm.gpuarray <- function(x) on_host("xtfrm", x)
+
+#' @export
+unique.gpuarray <- function(x, incomparables = FALSE, ...) on_host("unique", x, incomparables, ...)
+
+#' @export
+duplicated.gpuarray <- function(x, incomparables = FALSE, ...) {
+  on_host("duplicated", x, incomparables, ...)
+}
+
+#' @importFrom graphics barplot
+#' @export
+barplot.gpuarray <- function(height, ...) barplot(to_host(height), ...)
+
+#' @export
+`$.gpuarray` <- function(x, name) {
+  switch(name,
+    m = NROW(x),
+    n = NCOL(x),
+    abort("$ operator is invalid for atomic vectors; a device array has only $m and $n")
+  )
+}

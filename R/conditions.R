@@ -1,0 +1,111 @@
+# Errors, messages and argument checks.
+
+abort <- function(..., class = NULL) {
+  stop(errorCondition(paste0(...), class = c(class, "cudamatrix_error")))
+}
+
+# The C code calls the next five.
+abort_out_of_memory <- function(message) abort(message, class = "cudamatrix_out_of_memory")
+
+abort_device_error <- function(message) abort(message, class = "cudamatrix_device_error")
+
+announce_cpu_backend <- function(reason) message("cudamatrix is using the CPU: ", reason)
+
+collect_garbage <- function(full) gc(verbose = FALSE, full = full)
+
+check_implicit_download <- function(length) {
+  policy <- getOption("cudamatrix.implicit", "allow")
+  if (identical(policy, "allow")) {
+    return()
+  }
+  message <- paste0(
+    "implicit download of a device array of ", count_text(length),
+    " elements, by a call that has no device method; gathergpu() makes it explicit"
+  )
+  if (identical(policy, "warn")) {
+    warning(message, call. = FALSE)
+  } else if (identical(policy, "error")) {
+    abort(message)
+  } else {
+    abort("option cudamatrix.implicit must be \"allow\", \"warn\" or \"error\"")
+  }
+}
+
+count_text <- function(n) format(n, scientific = FALSE, trim = TRUE)
+
+shape_text <- function(x) {
+  if (is.null(dim(x))) paste("length", count_text(length(x))) else paste(dim(x), collapse = " x ")
+}
+
+kind_text <- function(x) if (is.object(x) && !inherits(x, "gpuarray")) class(x)[[1]] else typeof(x)
+
+is_flag <- function(x) (is.logical(x) || is.numeric(x)) && length(x) == 1 && !is.na(x)
+
+is_number <- function(x) is.numeric(x) && length(x) == 1
+
+is_count <- function(x, most = 2^52) is_number(x) && !is.na(x) && x >= 0 && x <= most
+
+check_flag <- function(x, name = deparse(substitute(x))) {
+  if (!is_flag(x)) abort("invalid '", name, "' argument: it must be TRUE or FALSE")
+  as.logical(x)
+}
+
+check_number <- function(x, name = deparse(substitute(x))) {
+  if (!is_number(x)) abort("invalid '", name, "' argument: it must be one number")
+  as.double(x)
+}
+
+# Fractions are truncated, as in base R.
+check_count <- function(x, most = 2^52, name = deparse(substitute(x))) {
+  if (!is_count(x, most)) {
+    abort("invalid '", name, "' argument: it must be one number from 0 to ", count_text(most))
+  }
+  trunc(as.double(x))
+}
+
+check_extent <- function(x, name = deparse(substitute(x))) {
+  check_count(x, .Machine$integer.max, name)
+}
+
+check_type <- function(type) {
+  if (!is.character(type) || length(type) != 1 || !type %in% storage_types) {
+    abort("'type' must be one of ", toString(dQuote(storage_types, FALSE)))
+  }
+  type
+}
+
+# For the functions with a *gpu name, which have no base function to fall back on.
+check_operand <- function(x, name = deparse(substitute(x))) {
+  if (are_operands(x)) {
+    return(x)
+  }
+  force(name)
+  if (is.data.frame(x)) {
+    usable <- vapply(x, are_operands, NA)
+    if (!all(usable)) {
+      first <- which(!usable)[[1]]
+      abort(
+        "column '", names(x)[[first]], "' of '", name, "' must be numeric or logical, not ",
+        kind_text(x[[first]])
+      )
+    }
+    x[] <- lapply(x, gathergpu)
+    return(as.matrix(x))
+  }
+  if (isS4(x) && methods::is(x, "denseMatrix")) {
+    return(as.matrix(x))
+  }
+  abort(
+    "'", name, "' must be numeric or logical, not ", kind_text(x),
+    if (is.object(x)) "; if its values are what you want, convert it with as.matrix() or unclass()"
+  )
+}
+
+check_same_length <- function(x, y) {
+  if (length(x) != length(y)) {
+    abort(
+      "'", deparse(substitute(x)), "' (", shape_text(x), ") and '", deparse(substitute(y)), "' (",
+      shape_text(y), ") must have the same number of elements"
+    )
+  }
+}

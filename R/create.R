@@ -1,0 +1,106 @@
+#' Move data to and from the device
+#'
+#' `creategpu()` copies data to the device, and `gathergpu()` brings them back with their type,
+#' `dim` and names. `freegpu()` releases an array's memory at once; without it, the garbage
+#' collector does so when memory is needed.
+#'
+#' Integers are stored as double unless `type = "integer"`, because an R vector cannot change type
+#' and in-place functions such as [scalgpu()] need floating point. Single precision halves the
+#' memory. R sees it as double; a host scalar does not promote it, and any other double operand does.
+#'
+#' Freeing `x` also frees its plain aliases (`b <- x`), and using one is then an error. Whatever
+#' was made from `x`, such as `t(x)` or a renamed copy, keeps its values and their memory.
+#'
+#' @param input For `creategpu()`, a numeric or logical vector, matrix or array, a data frame of
+#'   such columns, or a dense Matrix. For `gathergpu()`, any object: one that is not a device array
+#'   is returned as it is.
+#' @param nrow,ncol Reshape `input` as [matrix()] does. They must fit its length exactly.
+#' @param type `"double"`, `"single"`, `"integer"` or `"logical"`. By default logical and single
+#'   input keep their type, and the rest is double.
+#' @param x Any object for `isgpu()`, and a device array for `freegpu()`.
+#' @return `creategpu()` returns a [gpuarray], `gathergpu()` an ordinary object, `isgpu()` `TRUE` or
+#'   `FALSE`, and `freegpu()` `NULL`, invisibly.
+#' @examples
+#' x <- creategpu(as.matrix(trees))
+#' x
+#' gathergpu(crossprod(x))
+#' freegpu(x)
+#' @export
+creategpu <- function(input, nrow = NULL, ncol = NULL, type = NULL) {
+  input <- check_operand(input)
+  if (is.null(type)) {
+    type <- if (is.integer(input)) "double" else storage_type(input)
+  }
+  attributes <- attributes(input)
+  if (!is.null(nrow) || !is.null(ncol)) {
+    attributes <- list(dim = exact_dim(length(input), nrow, ncol))
+  }
+  with_attributes(.Call(C_create, input, check_type(type)), attributes)
+}
+
+exact_dim <- function(length, nrow, ncol) {
+  if (!is.null(nrow)) nrow <- check_extent(nrow)
+  if (!is.null(ncol)) ncol <- check_extent(ncol)
+  given <- c(nrow = nrow, ncol = ncol)
+  other <- ceiling(length / max(given, 1))
+  dim <- c(if (is.null(nrow)) other, given, if (is.null(ncol)) other)
+  if (prod(dim) != length || max(dim) > .Machine$integer.max) {
+    abort(
+      "'input' has ", count_text(length), " elements, which do not fit ",
+      paste(names(given), "=", count_text(given), collapse = " and ")
+    )
+  }
+  unname(dim)
+}
+
+#' @rdname creategpu
+#' @export
+gathergpu <- function(input) to_host(input, implicit = FALSE)
+
+#' @rdname creategpu
+#' @export
+isgpu <- function(x) inherits(x, "gpuarray") && (is.double(x) || is.integer(x) || is.logical(x))
+
+#' @rdname creategpu
+#' @export
+freegpu <- function(x) {
+  if (!isgpu(x)) abort("'x' must be a device array, made by creategpu(), not ", kind_text(x))
+  invisible(.Call(C_free, x))
+}
+
+#' Make an array on the device
+#'
+#' Zeros, ones or an identity matrix, made in device memory with no transfer.
+#'
+#' @param nrow,ncol The shape. With no `ncol` the result is a vector of length `nrow`.
+#' @param n The order of the identity matrix.
+#' @param type `"double"`, `"single"`, `"integer"` or `"logical"`.
+#' @return A [gpuarray].
+#' @examples
+#' zerosgpu(2, 3)
+#' onesgpu(4, type = "single")
+#' eyegpu(3)
+#' @export
+zerosgpu <- function(nrow, ncol = NULL, type = "double") filled(0, nrow, ncol, type)
+
+#' @rdname zerosgpu
+#' @export
+onesgpu <- function(nrow, ncol = NULL, type = "double") filled(1, nrow, ncol, type)
+
+#' @rdname zerosgpu
+#' @export
+eyegpu <- function(n, type = "double") {
+  n <- check_extent(n)
+  with_attributes(stored(.Call(C_identity, n, check_type(type))), list(dim = c(n, n)))
+}
+
+filled <- function(value, nrow, ncol, type) {
+  dim <- if (!is.null(ncol)) c(check_extent(nrow), check_extent(ncol))
+  length <- if (is.null(dim)) check_count(nrow) else prod(dim)
+  with_attributes(stored(constant(value, check_type(type), length)), list(dim = dim))
+}
+
+stored <- function(x) {
+  .Call(C_synchronize, list(x), FALSE)
+  x
+}

@@ -1,0 +1,81 @@
+# Diagonals and symmetry.
+
+#' @exportMethod diag "diag<-"
+NULL
+
+diagonal_layout <- function(dim) layout(min(dim), dim[[1]] + 1)
+
+setMethod("diag", "gpuarray", function(x = 1, nrow, ncol, names = TRUE) {
+  extents <- c(if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
+  if (!are_operands(x) || length(dim(x)) > 2 || identical(names(extents), "ncol")) {
+    return(on_host_with("diag", c(list(x), extents, names = names)))
+  }
+  if (is.matrix(x)) {
+    if (length(extents) > 0) abort("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
+    return(diagonal_of(x, names))
+  }
+  if (nargs() == 1 && length(x) == 1) {
+    return(eyegpu(x[[1]]))
+  }
+  dim <- if (length(extents) == 0) length(x) else unlist(Map(check_extent, extents, names(extents)))
+  dim <- rep_len(dim, 2)
+  if (length(x) == 0 && min(dim) > 0) abort("'x' must have positive length")
+  out <- assign_at(constant(0, storage_type(x), prod(dim)), diagonal_layout(dim), x)
+  with_attributes(out, list(dim = dim))
+})
+
+diagonal_of <- function(x, with_names) {
+  first <- seq_len(min(dim(x)))
+  labels <- rownames(x)[first]
+  named <- with_names && length(first) > 0 && identical(labels, colnames(x)[first])
+  with_attributes(select(x, diagonal_layout(dim(x)), store = TRUE), list(names = if (named) labels))
+}
+
+setMethod("diag<-", "gpuarray", function(x, value) {
+  if (!are_operands(x, value)) {
+    return(on_host("diag<-", x, value))
+  }
+  if (!is.matrix(x)) abort("only matrix diagonals can be replaced, and 'x' is ", shape_text(x))
+  if (!length(value) %in% c(1, min(dim(x)))) {
+    abort("replacement diagonal has wrong length: ", length(value), " for ", shape_text(x))
+  }
+  if (length(x) == 0) x else with_attributes(assign_at(x, diagonal_layout(dim(x)), value), attributes(x))
+})
+
+#' @export
+isSymmetric.gpuarray <- function(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...) {
+  options <- list(...)
+  if (!are_operands(object) || !is.matrix(object) ||
+        length(options) > sum(names(options) == "check.attributes")) {
+    return(on_host("isSymmetric", object, tol, tol1, ...))
+  }
+  n <- nrow(object)
+  if (ncol(object) != n) {
+    return(FALSE)
+  }
+  if (!isFALSE(options$check.attributes) && !identical(dimnames(object), rev(dimnames(object)))) {
+    return(FALSE)
+  }
+  # Base R holds the outermost rows to a tolerance of their own.
+  for (i in if (n > 1 && length(tol1) > 0) unique(c(1, 2, n - 1, n))) {
+    if (!nearly_equal(slice(object, i, n, n), slice(object, (i - 1) * n + 1, n), tol1)) {
+      return(FALSE)
+    }
+  }
+  nearly_equal(cast(object), stored(.Call(C_transpose, object, n)), tol)
+}
+
+# all.equal()'s measure: the mean difference of the elements that differ, relative to their size.
+nearly_equal <- function(target, current, tolerance) {
+  target <- cast(target, "double")
+  if (any(is.na(target) != is.na(current))) {
+    return(FALSE)
+  }
+  mean_where_unequal <- function(x) {
+    differs <- map("&", target != current, !is.na(target))
+    reduce(map("ifelse", differs, abs(x), NA), "mean", na_rm = TRUE, last = FALSE)
+  }
+  difference <- mean_where_unequal(target - current)
+  size <- mean_where_unequal(target)
+  is.nan(difference) || difference / (if (is.finite(size) && size > tolerance) size else 1) <= tolerance
+}

@@ -1,0 +1,111 @@
+# The methods' vocabulary for the engine. These take host or device operands, ignore their
+# attributes, and return new device vectors.
+
+storage_types <- c("logical", "integer", "single", "double")
+
+storage_type <- function(x) {
+  if (is.double(x) && isgpu(x) && !is.null(attr(x, "gpuprecision"))) "single" else typeof(x)
+}
+
+# The type of a result that need not be a whole number.
+real_type <- function(x) if (storage_type(x) == "single") "single" else "double"
+
+index_type <- function(extent) if (extent > .Machine$integer.max) "double" else "integer"
+
+# Whether the engine can take all of these: plain numbers, on the host or the device.
+are_operands <- function(...) .Call(C_are_operands, list(...))
+
+# Only for a result of the engine that nothing else refers to yet.
+with_attributes <- function(fresh, attributes) .Call(C_set_attributes, fresh, attributes)
+
+cast <- function(x, type = NULL) .Call(C_cast, x, type)
+
+relabel <- function(x, attributes) with_attributes(cast(x), attributes)
+
+shape_of <- function(x) attributes(x)[intersect(c("dim", "dimnames", "names"), names(attributes(x)))]
+
+constant <- function(value, type, length) .Call(C_constant, value, type, length)
+
+positions_to <- function(length) .Call(C_sequence, length)
+
+# Applies an operator of src/math/operators.h.
+map <- function(operator, ..., attributes = NULL) .Call(C_apply, operator, list(...), attributes)
+
+# Applies a reducer of src/math/tally.h. See cm_r_reduce() for `last`.
+reduce <- function(x, reducer, na_rm = FALSE, last = TRUE) .Call(C_reduce, x, reducer, na_rm, last)
+
+reduce_lines <- function(x, reducer, shape, by_row, na_rm = FALSE, type = real_type(x)) {
+  .Call(C_reduce_lines, x, reducer, na_rm, as.double(shape), by_row, type)
+}
+
+true_positions <- function(mask) .Call(C_which, mask)
+
+# See cm_layout in src/core/layout.h.
+layout <- function(counts, steps, offset = 0, length = prod(counts), positions = list()) {
+  list(offset, length, as.double(counts), as.double(steps), positions)
+}
+
+layout_length <- function(layout) layout[[2]]
+
+layout_at <- function(positions) layout(length(positions), 1, positions = list(positions))
+
+select <- function(x, layout, store = FALSE) .Call(C_select, x, layout, store)
+
+assign_at <- function(x, layout, values) .Call(C_assign, x, layout, values)
+
+take <- function(x, positions) select(x, layout_at(positions))
+
+slice <- function(x, from, count, by = 1) select(x, layout(count, by, from - 1))
+
+recycle <- function(x, length) {
+  if (length(x) == 0) {
+    return(constant(NA, storage_type(x), length))
+  }
+  select(x, layout(length(x), 1, length = length))
+}
+
+concatenate <- function(parts) .Call(C_bind, parts, as.double(lengths(parts)), 1, FALSE)
+
+# The distance in memory between neighbours along each dimension.
+strides_of <- function(dim) cumprod(c(1, dim))[seq_along(dim)]
+
+host_vector <- function(x) if (isgpu(x)) .Call(C_gather, x, FALSE, FALSE) else as.vector(x)
+
+# The ordinary twin of anything that carries our classes.
+to_host <- function(x, implicit = TRUE) {
+  if (!inherits(x, "gpuarray")) {
+    return(x)
+  }
+  classes <- oldClass(x)
+  foreign <- classes[seq_len(min(which(startsWith(classes, "gpu"))) - 1)]
+  if (isgpu(x)) {
+    x <- .Call(C_gather, x, TRUE, implicit)
+  } else {
+    attr(x, "gpuprecision") <- NULL
+  }
+  if (!identical(oldClass(x), foreign) && (is.object(x) || length(foreign) > 0)) {
+    oldClass(x) <- foreign
+  }
+  x
+}
+
+# Leaves a call that has no device implementation to the usual function.
+on_host <- function(.name, ...) on_host_with(.name, list(...))
+
+on_host_with <- function(name, arguments) {
+  # Arguments go by reference, so that a condition's call does not spell out the data.
+  values <- new.env(parent = topenv())
+  for (k in seq_along(arguments)) {
+    if (!identical(arguments[[k]], omitted)) {
+      symbol <- paste0("x", k)
+      values[[symbol]] <- to_host(arguments[[k]])
+      arguments[[k]] <- as.name(symbol)
+    } else {
+      arguments[k] <- alist(, )[1]
+    }
+  }
+  do.call(name, arguments, envir = values)
+}
+
+# Stands for an empty argument, as in x[, 1].
+omitted <- structure(list(), class = "cudamatrix_omitted")

@@ -1,0 +1,34 @@
+# Both of these download only what they show.
+
+#' @export
+print.gpuarray <- function(x, ...) {
+  if (!isgpu(x) || !are_operands(x)) {
+    print(gathergpu(x), ...)
+    return(invisible(x))
+  }
+  extents <- if (is.null(dim(x))) length(x) else dim(x)
+  most <- if (length(extents) == 1) 20 else c(10, 6, 2, rep(1, length(extents)))[seq_along(extents)]
+  shown <- pmin(extents, most)
+  corner <- gathergpu(do.call(`[`, c(list(x), lapply(shown, seq_len), drop = FALSE)))
+  cat("<", class(x)[[1]], ": ", description(x), ">\n", sep = "")
+  print(corner, ...)
+  if (any(shown < extents)) {
+    cat("(the first ", paste(shown, collapse = " x "), " shown)\n", sep = "")
+  }
+  invisible(x)
+}
+
+#' @importFrom utils str
+#' @export
+str.gpuarray <- function(object, ...) {
+  if (!isgpu(object)) {
+    return(str(gathergpu(object), ...))
+  }
+  shown <- min(length(object), 5)
+  values <- vapply(host_vector(slice(object, 1, shown)), format, "", digits = 3)
+  cat("", class(object)[[1]], paste0("[", description(object), "]"), values)
+  cat(if (shown < length(object)) " ...", "\n", sep = "")
+  invisible()
+}
+
+description <- function(x) paste0(shape_text(x), ", ", storage_type(x), ", on ", gpubackend())

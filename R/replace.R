@@ -1,0 +1,105 @@
+# Replacing elements. The result is a new array; the engine spares the copy where it can.
+
+#' @export
+`[<-.gpuarray` <- function(x, ..., value) {
+  subscripts <- subscripts_of(...)
+  if (!isgpu(x) || !are_operands(value)) {
+    return(on_host_with("[<-", c(list(x), subscripts, list(value = value))))
+  }
+  if (length(x) == 0 && length(value) == 0) {
+    return(x)
+  }
+  if (length(subscripts) == 0) subscripts <- list(omitted)
+  # Assigning by name turns a one-dimensional array into a vector.
+  if (length(dim(x)) == 1 && is.character(subscripts[[1]]) && !is_matrix_subscript(subscripts[[1]], x)) {
+    x <- stretch(x, length(x))
+  }
+  if (length(value) == 1 && is_device_mask(subscripts, x)) {
+    return(map("ifelse", map("&", subscripts[[1]], !is.na(subscripts[[1]])), value, x, attributes = attributes(x)))
+  }
+  replace_elements(x, subscripts, value, resolve_subscripts)
+}
+
+#' @export
+`[[<-.gpuarray` <- function(x, ..., value) {
+  subscripts <- lapply(subscripts_of(...), gathergpu)
+  if (!isgpu(x) || !are_operands(value)) {
+    return(on_host_with("[[<-", c(list(x), subscripts, list(value = value))))
+  }
+  if (length(value) == 0) abort("replacement has length zero")
+  if (length(value) > 1) abort("more elements supplied than there are to replace")
+  replace_elements(x, subscripts, value, resolve_element)
+}
+
+is_device_mask <- function(subscripts, x) {
+  i <- subscripts[[1]]
+  length(subscripts) == 1 && isgpu(i) && is.logical(i) && length(i) == length(x)
+}
+
+replace_elements <- function(x, subscripts, value, resolve) {
+  i <- subscripts[[1]]
+  if (length(subscripts) == 1 && is.character(i) && !is_matrix_subscript(i, x)) {
+    found <- place_names(i, names(x), length(x))
+    if (length(found$new) > 0) x <- stretch(x, length(x) + length(found$new), found$new)
+    subscripts <- list(found$positions)
+  }
+  axes <- resolve(x, subscripts)
+  check_replacement(axes, length(value))
+  if (length(axes) == 1 && axes[[1]]$largest > length(x)) x <- stretch(x, axes[[1]]$largest)
+  if (length(value) > 1) axes <- lapply(axes, keep_last_of_repeats)
+  with_attributes(assign_at(x, layout_of_axes(axes, x), value), attributes(x))
+}
+
+check_replacement <- function(axes, supplied) {
+  count <- prod(axis_field(axes, "count"))
+  if (supplied > 1 && any(axis_field(axes, "has_na"))) {
+    abort("NAs are not allowed in subscripted assignments")
+  }
+  if (count > 0 && supplied == 0) abort("replacement has length zero")
+  if (count > 0 && count %% supplied != 0) {
+    message <- paste0(
+      "number of items to replace is not a multiple of replacement length (", count_text(count),
+      " and ", count_text(supplied), ")"
+    )
+    if (length(axes) > 1) abort(message) else warning(message, call. = FALSE)
+  }
+}
+
+# Unknown names are appended, once each. Empty and missing names never match.
+place_names <- function(wanted, names, length) {
+  unmatchable <- c(NA, "")
+  positions <- match(wanted, names, incomparables = unmatchable)
+  unknown <- which(is.na(positions))
+  is_new <- !duplicated(wanted[unknown], incomparables = unmatchable)
+  first <- match(wanted[unknown], wanted[unknown], incomparables = unmatchable)
+  positions[unknown] <- length + cumsum(is_new)[ifelse(is_new, seq_along(unknown), first)]
+  list(positions = positions, new = wanted[unknown][is_new])
+}
+
+stretch <- function(x, length, new_names = NULL) {
+  attributes <- attributes(x)
+  attributes[c("dim", "dimnames", "names")] <- NULL
+  if (!is.null(names(x)) || !is.null(new_names)) {
+    attributes$names <- c(names_or_blanks(x), if (is.null(new_names)) character(length - length(x)) else new_names)
+  }
+  with_attributes(concatenate(list(x, constant(NA, "logical", length - length(x)))), attributes)
+}
+
+names_or_blanks <- function(x) if (is.null(names(x))) character(length(x)) else names(x)
+
+# The device writes in no fixed order, so all but the last of a repeated position become NA.
+keep_last_of_repeats <- function(axis) {
+  positions <- axis$positions
+  if (axis$distinct) {
+    return(axis)
+  }
+  if (!isgpu(positions)) {
+    axis$positions[duplicated(positions, fromLast = TRUE)] <- NA
+    return(axis)
+  }
+  order <- order_by(list(positions))
+  sorted <- stored(take(positions, order))
+  overruled <- true_positions(sorted == take(sorted, positions_to(length(sorted)) + 1))
+  if (length(overruled) > 0) axis$positions <- assign_at(positions, layout_at(take(order, overruled)), NA)
+  axis
+}

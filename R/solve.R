@@ -1,0 +1,90 @@
+# Linear systems and the Cholesky factor.
+
+#' @exportMethod solve backsolve forwardsolve
+NULL
+
+#' @method solve gpuarray
+#' @export
+solve.gpuarray <- function(a, b, tol = NULL, ...) {
+  inverting <- missing(b)
+  out <- if (are_operands(a) && (inverting || are_operands(b))) {
+    solve_system(as_matrix(a), if (!inverting) b, tol)
+  }
+  if (!is.null(out)) {
+    return(out)
+  }
+  on_host_with("solve", c(list(a), if (!inverting) list(b), tol = tol, list(...)))
+}
+
+setMethod("solve", c("matrix", "gpuarray"), function(a, b, ...) solve.gpuarray(a, b, ...))
+
+# Returns NULL if `a` is not finite.
+solve_system <- function(a, b, tol) {
+  n <- nrow(a)
+  if (n == 0) abort("'a' is 0-diml")
+  if (ncol(a) != n) abort("'a' (", shape_text(a), ") must be square")
+  if (is.null(b)) {
+    shape <- list(dim = c(n, n), dimnames = list(NULL, rownames(a)))
+    b <- with_attributes(.Call(C_identity, n, real_type(a)), shape)
+  }
+  b_dim <- if (is.matrix(b)) dim(b) else c(length(b), 1)
+  if (b_dim[[2]] == 0) abort("no right-hand side in 'b'")
+  if (b_dim[[1]] != n) {
+    abort(
+      "'b' (", paste(count_text(b_dim), collapse = " x "), ") must be compatible with 'a' (",
+      shape_text(a), ")"
+    )
+  }
+  if (is.null(tol)) {
+    tol <- if (real_type(a) == "single" && storage_type(b) != "double") 2^-23 else .Machine$double.eps
+  }
+  shape <- if (is.matrix(b)) {
+    list(dim = b_dim, dimnames = dimnames_if_any(colnames(a), colnames(b)))
+  } else {
+    list(names = colnames(a))
+  }
+  out <- .Call(C_solve, a, b, check_number(tol))
+  if (!is.null(out)) with_attributes(out, shape)
+}
+
+#' @export
+chol.gpuarray <- function(x, pivot = FALSE, ...) {
+  if (!are_operands(x) || !isFALSE(pivot)) {
+    return(on_host("chol", x, pivot = pivot, ...))
+  }
+  a <- as_matrix(x)
+  if (nrow(a) != ncol(a)) abort("'a' must be a square matrix, not ", shape_text(a))
+  if (nrow(a) == 0) abort("'a' must have dims > 0")
+  out <- .Call(C_cholesky, a)
+  if (is.null(out)) on_host("chol", x, ...) else with_attributes(out, attributes(a))
+}
+
+solve_triangular <- function(r, x, k, upper.tri, transpose) {
+  if (!are_operands(r, x)) {
+    return(on_host("backsolve", r, x, k, upper.tri, transpose))
+  }
+  r <- as_matrix(r)
+  b <- as_matrix(x)
+  if (!is_count(k, min(dim(r), nrow(b))) || k < 1) {
+    abort(
+      "invalid 'k' argument: it must fit the triangle (", shape_text(r), ") and 'x' (",
+      shape_text(x), ")"
+    )
+  }
+  out <- .Call(C_backsolve, r, b, k, check_flag(upper.tri), check_flag(transpose))
+  with_attributes(out, list(dim = if (is.matrix(x)) c(k, ncol(b))))
+}
+
+set_device_method(
+  "backsolve", c("r", "x"),
+  function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...) {
+    solve_triangular(r, x, if (missing(k)) NCOL(r) else k, upper.tri, transpose)
+  }
+)
+
+set_device_method(
+  "forwardsolve", c("l", "x"),
+  function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE) {
+    solve_triangular(l, x, if (missing(k)) NCOL(l) else k, upper.tri, transpose)
+  }
+)

@@ -1,0 +1,62 @@
+// R's headers, and every .Call entry point that works on the device.
+#ifndef CM_R_API_H
+#define CM_R_API_H
+
+#define R_NO_REMAP
+#include <R.h>
+#include <R_ext/Rdynload.h>
+#include <Rinternals.h>
+
+// X(name, argument count). R calls C_name, which runs cm_r_name under cm_guard(). So cm_r_name
+// returns a null pointer after recording a failure, and may be run again from the start.
+#define CM_ENTRY_POINTS(X)                                                                         \
+  X(backend, 0)                                                                                    \
+  X(devices, 0)                                                                                    \
+  X(use_device, 1)                                                                                 \
+  X(synchronize, 2)                                                                                \
+  X(create, 2)                                                                                     \
+  X(gather, 3)                                                                                     \
+  X(free, 1)                                                                                       \
+  X(constant, 3)                                                                                   \
+  X(identity, 2)                                                                                   \
+  X(sequence, 1)                                                                                   \
+  X(cast, 2)                                                                                       \
+  X(apply, 3)                                                                                      \
+  X(operator, 3)                                                                                   \
+  X(select, 3)                                                                                     \
+  X(element, 2)                                                                                    \
+  X(transpose, 2)                                                                                  \
+  X(assign, 3)                                                                                     \
+  X(bind, 4)                                                                                       \
+  X(overwrite, 4)                                                                                  \
+  X(reduce, 4)                                                                                     \
+  X(reduce_lines, 6)                                                                               \
+  X(norm2, 1)                                                                                      \
+  X(dot, 2)                                                                                        \
+  X(scan, 2)                                                                                       \
+  X(which, 1)                                                                                      \
+  X(sort, 2)                                                                                       \
+  X(order, 2)                                                                                      \
+  X(product, 4)                                                                                    \
+  X(solve, 3)                                                                                      \
+  X(cholesky, 1)                                                                                   \
+  X(backsolve, 5)
+
+#define CM_PARAMETERS_0 void
+#define CM_PARAMETERS_1 SEXP a
+#define CM_PARAMETERS_2 CM_PARAMETERS_1, SEXP b
+#define CM_PARAMETERS_3 CM_PARAMETERS_2, SEXP c
+#define CM_PARAMETERS_4 CM_PARAMETERS_3, SEXP d
+#define CM_PARAMETERS_5 CM_PARAMETERS_4, SEXP e
+#define CM_PARAMETERS_6 CM_PARAMETERS_5, SEXP f
+
+#define CM_DECLARE_ENTRY(name, count) SEXP cm_r_##name(CM_PARAMETERS_##count);
+CM_ENTRY_POINTS(CM_DECLARE_ENTRY)
+#undef CM_DECLARE_ENTRY
+
+// These need no device, so they run unguarded.
+SEXP cm_r_counters(void);
+SEXP cm_r_are_operands(SEXP values);
+SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes);
+
+#endif

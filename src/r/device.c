@@ -1,0 +1,163 @@
+#include "r/device.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/evaluate.h"
+#include "cpu/cpu.h"
+#include "cuda/backend.h"
+#include "r/guard.h"
+#include "r/handle.h"
+
+#define MOST_DEFAULT_THREADS 16
+
+static cm_status open_cuda(void) {
+#ifdef CM_HAVE_CUDA
+  return cm_open_device(&cm_cuda_backend, 0);
+#else
+  return cm_fail(CM_DEVICE_ERROR, "cudamatrix was built without CUDA");
+#endif
+}
+
+static cm_status open_chosen_backend(void) {
+  const char *choice = getenv("CUDAMATRIX_BACKEND");
+  choice = choice == NULL || choice[0] == '\0' ? "auto" : choice;
+  if (strcmp(choice, "cpu") == 0) {
+    return cm_open_device(&cm_cpu_backend, 0);
+  }
+  if (strcmp(choice, "cuda") == 0) {
+    return open_cuda();
+  }
+  if (strcmp(choice, "auto") != 0) {
+    return cm_fail(CM_INVALID, "CUDAMATRIX_BACKEND must be auto, cuda or cpu, not '%.40s'", choice);
+  }
+  if (open_cuda() != CM_OK) {
+    const cm_failure reason = *cm_last_failure();
+    CM_TRY(cm_open_device(&cm_cpu_backend, 0));
+    cm_call_back("announce_cpu_backend", Rf_mkString(reason.message));
+  }
+  return CM_OK;
+}
+
+// Yields 0 for an option that is not set.
+static cm_status read_option(const char *name, double *out) {
+  SEXP value = Rf_GetOption1(Rf_install(name));
+  *out = Rf_isNumeric(value) && Rf_xlength(value) == 1 ? Rf_asReal(value) : 0;
+  return value == R_NilValue || *out >= 1
+             ? CM_OK
+             : cm_fail(CM_INVALID, "option %s must be NULL or one number, at least 1", name);
+}
+
+static cm_status ready(void) {
+  static long cores;
+  if (cm_device.backend == NULL) {
+    cores = sysconf(_SC_NPROCESSORS_ONLN);
+    CM_TRY(open_chosen_backend());
+  }
+  double threads = 0;
+  CM_TRY(read_option("cudamatrix.memory_limit", &cm_device.memory_limit));
+  CM_TRY(read_option("cudamatrix.threads", &threads));
+  cm_device.threads =
+      (int)(threads > 0 ? fmin(threads, INT16_MAX) : fmin((double)cores, MOST_DEFAULT_THREADS));
+  return cm_device.backend->check_usable();
+}
+
+void cm_ready_device(void) {
+  if (ready() != CM_OK) {
+    cm_raise();
+  }
+}
+
+SEXP cm_r_backend(void) { return Rf_mkString(cm_device.backend->name); }
+
+static SEXP integers(const int *values, int count) {
+  SEXP out = Rf_allocVector(INTSXP, count);
+  memcpy(INTEGER(out), values, (size_t)count * sizeof *values);
+  return out;
+}
+
+static SEXP describe(const cm_device_info *info) {
+  const char *names[] = {
+      "name",          "memory",        "capability",   "multiprocessors", "clock_khz", "warp_size",
+      "shared_memory", "block_threads", "block_limits", "grid_limits",     ""};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(out, 0, Rf_mkString(info->name));
+  SET_VECTOR_ELT(out, 1, Rf_ScalarReal(info->memory));
+  SET_VECTOR_ELT(out, 2, integers((int[]){info->major, info->minor}, 2));
+  SET_VECTOR_ELT(out, 3, integers(&info->multiprocessors, 1));
+  SET_VECTOR_ELT(out, 4, integers(&info->clock_khz, 1));
+  SET_VECTOR_ELT(out, 5, integers(&info->warp_size, 1));
+  SET_VECTOR_ELT(out, 6, integers(&info->shared_memory, 1));
+  SET_VECTOR_ELT(out, 7, integers(&info->block_threads, 1));
+  SET_VECTOR_ELT(out, 8, integers(info->block_limits, 3));
+  SET_VECTOR_ELT(out, 9, integers(info->grid_limits, 3));
+  UNPROTECT(1);
+  return out;
+}
+
+SEXP cm_r_devices(void) {
+  int count = 0;
+  if (cm_device.backend->count_devices(&count) != CM_OK) {
+    return NULL;
+  }
+  SEXP out = PROTECT(Rf_allocVector(VECSXP, count));
+  for (int k = 0; k < count; k++) {
+    cm_device_info info;
+    if (cm_device.backend->describe(k, &info) != CM_OK) {
+      UNPROTECT(1);
+      return NULL;
+    }
+    SET_VECTOR_ELT(out, k, describe(&info));
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+static cm_status switch_device(int index) {
+  const cm_backend *backend = cm_device.backend;
+  const int previous = cm_device.index;
+  cm_run_collector(true);
+  if (cm_device.counters.bytes_live > 0) {
+    return cm_fail(CM_INVALID,
+                   "cannot change device while arrays are on device %d: gather them, "
+                   "then remove or free them",
+                   previous + 1);
+  }
+  if (cm_open_device(backend, index) == CM_OK) {
+    return CM_OK;
+  }
+  const cm_failure failure = *cm_last_failure();
+  CM_TRY(cm_open_device(backend, previous));
+  return cm_fail(CM_DEVICE_ERROR, "%s", failure.message);
+}
+
+SEXP cm_r_use_device(SEXP number) {
+  if (number != R_NilValue && Rf_asInteger(number) != cm_device.index + 1 &&
+      switch_device(Rf_asInteger(number) - 1) != CM_OK) {
+    return NULL;
+  }
+  return Rf_ScalarInteger(cm_device.index + 1);
+}
+
+SEXP cm_r_synchronize(SEXP arrays, SEXP wait) {
+  for (R_xlen_t k = 0; k < XLENGTH(arrays); k++) {
+    if (cm_store(cm_operand(VECTOR_ELT(arrays, k))) == NULL) {
+      return NULL;
+    }
+  }
+  return !cm_as_flag(wait) || cm_device.backend->synchronize() == CM_OK ? R_NilValue : NULL;
+}
+
+#define COUNTER_NAME(name) #name,
+#define COUNTER_VALUE(name) cm_device.counters.name,
+
+SEXP cm_r_counters(void) {
+  const char *names[] = {CM_COUNTERS(COUNTER_NAME) ""};
+  const double values[] = {CM_COUNTERS(COUNTER_VALUE)};
+  SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
+  for (R_xlen_t k = 0; k < XLENGTH(out); k++) {
+    SET_VECTOR_ELT(out, k, Rf_ScalarReal(values[k]));
+  }
+  UNPROTECT(1);
+  return out;
+}

@@ -1,0 +1,39 @@
+// Converts between R objects and arrays.
+#ifndef CM_R_HANDLE_H
+#define CM_R_HANDLE_H
+
+#include "core/array.h"
+#include "r/api.h"
+
+// Whether `x` holds numbers and has no class, or one of ours in first place.
+bool cm_is_operand(SEXP x);
+// The array of a device or host object, held by the current scope.
+cm_array *cm_operand(SEXP x);
+// The same in `type`, stored. Host data are converted on the way, with no copy in their own type.
+cm_array *cm_operand_as(SEXP x, cm_type type);
+
+typedef struct {
+  cm_array *array;
+  bool writable; // see cm_is_writable()
+} cm_target;
+
+// For an in-place write to `x`. Call it after taking the other operands, one of which may be `x`.
+cm_target cm_target_of(SEXP x, const char *argument);
+// Ends an in-place write, and returns `x`. Passes NULL on.
+SEXP cm_commit(SEXP x, cm_array *written);
+
+// A device vector. Passes NULL on.
+SEXP cm_wrap(cm_array *array);
+// Sets the class and the precision attribute that fit the data and `dim`.
+void cm_classify(SEXP fresh, bool single);
+void cm_declassify(SEXP fresh);
+
+cm_type cm_type_named(SEXP name);
+
+static inline int64_t cm_as_count(SEXP x) { return (int64_t)Rf_asReal(x); }
+
+static inline bool cm_as_flag(SEXP x) { return Rf_asLogical(x) == TRUE; }
+
+static inline const char *cm_as_name(SEXP x) { return CHAR(STRING_ELT(x, 0)); }
+
+#endif

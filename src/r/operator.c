@@ -1,0 +1,99 @@
+// The entry point of binary operators, with the rules of ?Arithmetic and ?Comparison for the
+// result's attributes. These run for every operator of an expression, so they are in C.
+#include <stdio.h>
+
+#include "core/expression.h"
+#include "r/handle.h"
+
+typedef struct {
+  SEXP object, dim;
+  R_xlen_t length;
+} side;
+
+typedef struct {
+  char text[128];
+} dim_label;
+
+static dim_label label(SEXP dim) {
+  dim_label out = {""};
+  for (int k = 0; k < Rf_length(dim); k++) {
+    const size_t used = strlen(out.text);
+    snprintf(out.text + used, sizeof out.text - used, k > 0 ? " x %d" : "%d", INTEGER_ELT(dim, k));
+  }
+  return out;
+}
+
+static bool same_dim(SEXP a, SEXP b) {
+  return XLENGTH(a) == XLENGTH(b) &&
+         memcmp(INTEGER_RO(a), INTEGER_RO(b), (size_t)XLENGTH(a) * sizeof(int)) == 0;
+}
+
+// Yields the `dim` of a result of `length` elements.
+static cm_status result_dim(side x, side y, R_xlen_t length, bool arithmetic, SEXP *dim) {
+  const side shaped = x.dim != R_NilValue ? x : y;
+  *dim = shaped.dim;
+  if (x.dim != R_NilValue && y.dim != R_NilValue) {
+    return same_dim(x.dim, y.dim) ? CM_OK
+                                  : cm_fail(CM_INVALID, "non-conformable arrays: %s and %s",
+                                            label(x.dim).text, label(y.dim).text);
+  }
+  if (*dim == R_NilValue || shaped.length == length) {
+    return CM_OK;
+  }
+  *dim = R_NilValue;
+  return length == 0 || (arithmetic && shaped.length == 1)
+             ? CM_OK
+             : cm_fail(CM_INVALID, "dims [product %.0f] do not match the length of object [%.0f]",
+                       (double)shaped.length, (double)length);
+}
+
+// The first operand goes last, so that its attributes win.
+static void inherit(SEXP out, side from, SEXP labels, bool arithmetic) {
+  if (from.length != XLENGTH(out)) {
+    return;
+  }
+  if (arithmetic) {
+    Rf_copyMostAttrib(from.object, out);
+  }
+  SEXP value = labels != R_NilValue ? Rf_getAttrib(from.object, labels) : R_NilValue;
+  if (value != R_NilValue) {
+    Rf_setAttrib(out, labels, value);
+  }
+}
+
+// Returns R's NULL for operands that are left to base R.
+SEXP cm_r_operator(SEXP name, SEXP first, SEXP second) {
+  if (!cm_is_operand(first) || !cm_is_operand(second)) {
+    return R_NilValue;
+  }
+  const side x = {first, Rf_getAttrib(first, R_DimSymbol), XLENGTH(first)};
+  const side y = {second, Rf_getAttrib(second, R_DimSymbol), XLENGTH(second)};
+  const R_xlen_t longer = x.length > y.length ? x.length : y.length;
+  const R_xlen_t length = x.length > 0 && y.length > 0 ? longer : 0;
+  const bool arithmetic = strchr("+-*/^%", cm_as_name(name)[0]) != NULL;
+  cm_op op = CM_OP_ADD;
+  SEXP dim = R_NilValue;
+  if (cm_find_operator(cm_as_name(name), 2, &op) != CM_OK ||
+      result_dim(x, y, length, arithmetic, &dim) != CM_OK) {
+    return NULL;
+  }
+  cm_array *result = cm_binary(op, cm_operand(first), cm_operand(second));
+  if (result == NULL) {
+    return NULL;
+  }
+  SEXP out = PROTECT(cm_wrap(result));
+  SEXP labels = x.dim == R_NilValue && y.dim == R_NilValue ? R_NamesSymbol : R_NilValue;
+  if (dim != R_NilValue) {
+    Rf_setAttrib(out, R_DimSymbol, dim);
+    labels = R_DimNamesSymbol;
+  }
+  inherit(out, y, labels, arithmetic);
+  inherit(out, x, labels, arithmetic);
+  cm_declassify(out);
+  cm_classify(out, result->type == CM_SINGLE);
+  if (length > 0 && (length % x.length != 0 || length % y.length != 0)) {
+    Rf_warningcall(R_NilValue, "longer object length is not a multiple of shorter object length");
+  }
+  UNPROTECT(1);
+  return out;
+}

@@ -1,0 +1,111 @@
+// The entry point of %*%, crossprod and tcrossprod. Shapes and dimnames are settled here and not
+// in R, because for small matrices that work would cost more than the product.
+#include "core/product.h"
+
+#include <limits.h>
+
+#include "r/handle.h"
+
+typedef struct {
+  cm_matrix matrix;
+  bool is_vector;
+  SEXP dimnames;
+} factor;
+
+static factor describe(SEXP x, bool transposed) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  factor out = {{NULL, XLENGTH(x), 1, false}, true, Rf_getAttrib(x, R_DimNamesSymbol)};
+  if (Rf_length(dim) == 2) {
+    out.matrix = (cm_matrix){NULL, INTEGER_ELT(dim, 0), INTEGER_ELT(dim, 1), transposed};
+    out.is_vector = false;
+  }
+  return out;
+}
+
+// Base R makes each vector a row or a column by rules that differ among the three functions.
+static void orient_vectors(factor *x, factor *y, bool trans_x, bool trans_y) {
+  if (trans_y && y->is_vector) {
+    y->matrix.transposed = x->is_vector || cm_rows(x->matrix) != 1;
+    return;
+  }
+  if (x->is_vector) {
+    x->matrix.transposed = trans_x || y->is_vector || x->matrix.rows == cm_rows(y->matrix);
+  }
+  if (y->is_vector) {
+    y->matrix.transposed = y->matrix.rows != cm_cols(x->matrix);
+  }
+}
+
+// Against a matrix with no inner extent, base R takes a vector that does not fit as empty.
+static void empty_if_unmatched(factor *vector, const factor *other, int64_t own, int64_t inner) {
+  if (vector->is_vector && !other->is_vector && inner == 0 && own != 0) {
+    vector->matrix.rows = vector->matrix.cols = 0;
+  }
+}
+
+static void copy_dimnames(SEXP dimnames, SEXP labels, int to, const factor *from) {
+  const int side = from->matrix.transposed ? !to : to;
+  if (from->dimnames != R_NilValue) {
+    SET_VECTOR_ELT(dimnames, to, VECTOR_ELT(from->dimnames, side));
+    SEXP own_labels = Rf_getAttrib(from->dimnames, R_NamesSymbol);
+    if (own_labels != R_NilValue) {
+      SET_STRING_ELT(labels, to, STRING_ELT(own_labels, side));
+      Rf_setAttrib(dimnames, R_NamesSymbol, labels);
+    }
+  }
+}
+
+static SEXP wrap_product(cm_array *product, const factor *x, const factor *y) {
+  SEXP out = PROTECT(cm_wrap(product));
+  SEXP dim = PROTECT(Rf_allocVector(INTSXP, 2));
+  INTEGER(dim)[0] = (int)cm_rows(x->matrix);
+  INTEGER(dim)[1] = (int)cm_cols(y->matrix);
+  Rf_setAttrib(out, R_DimSymbol, dim);
+  if (x->dimnames != R_NilValue || y->dimnames != R_NilValue) {
+    SEXP dimnames = PROTECT(Rf_allocVector(VECSXP, 2));
+    SEXP labels = PROTECT(Rf_allocVector(STRSXP, 2));
+    copy_dimnames(dimnames, labels, 0, x);
+    copy_dimnames(dimnames, labels, 1, y);
+    Rf_setAttrib(out, R_DimNamesSymbol, dimnames);
+    UNPROTECT(2);
+  }
+  cm_classify(out, false);
+  UNPROTECT(2);
+  return out;
+}
+
+static cm_status check_shapes(cm_matrix x, cm_matrix y) {
+  if (cm_cols(x) != cm_rows(y)) {
+    return cm_fail(CM_INVALID,
+                   "non-conformable arguments: 'x' acts as %.0f x %.0f and 'y' as %.0f x %.0f",
+                   (double)cm_rows(x), (double)cm_cols(x), (double)cm_rows(y), (double)cm_cols(y));
+  }
+  return cm_rows(x) <= INT_MAX && cm_cols(y) <= INT_MAX
+             ? CM_OK
+             : cm_fail(CM_INVALID, "the product would have more than %d rows or columns", INT_MAX);
+}
+
+// Returns R's NULL for operands that are left to base R.
+SEXP cm_r_product(SEXP x, SEXP y, SEXP trans_x, SEXP trans_y) {
+  if (!cm_is_operand(x) || !cm_is_operand(y)) {
+    return R_NilValue;
+  }
+  factor left = describe(x, cm_as_flag(trans_x));
+  factor right = describe(y, cm_as_flag(trans_y));
+  if ((left.is_vector && left.dimnames != R_NilValue) ||
+      (right.is_vector && right.dimnames != R_NilValue)) {
+    return R_NilValue;
+  }
+  orient_vectors(&left, &right, cm_as_flag(trans_x), cm_as_flag(trans_y));
+  empty_if_unmatched(&left, &right, cm_cols(left.matrix), cm_rows(right.matrix));
+  if (!cm_as_flag(trans_y)) {
+    empty_if_unmatched(&right, &left, cm_rows(right.matrix), cm_cols(left.matrix));
+  }
+  if (check_shapes(left.matrix, right.matrix) != CM_OK) {
+    return NULL;
+  }
+  left.matrix.array = cm_operand(x);
+  right.matrix.array = x == y ? left.matrix.array : cm_operand(y);
+  cm_array *product = cm_product(left.matrix, right.matrix);
+  return product != NULL ? wrap_product(product, &left, &right) : NULL;
+}

@@ -1,0 +1,76 @@
+// Entry points for reductions, scans and order.
+#include "core/evaluate.h"
+#include "core/expression.h"
+#include "core/order.h"
+#include "core/reduce.h"
+#include "r/handle.h"
+
+// A pass that is not the `last` of one R function does not count as a use of `x`.
+SEXP cm_r_reduce(SEXP x, SEXP name, SEXP skip_missing, SEXP last) {
+  cm_array *array = cm_operand(x);
+  cm_reducer reducer = CM_REDUCE_SUM;
+  double out = 0;
+  if (cm_find_reducer(cm_as_name(name), &reducer) != CM_OK ||
+      cm_reduce_all(array, reducer, cm_as_flag(skip_missing), &out) != CM_OK) {
+    return NULL;
+  }
+  if (cm_as_flag(last)) {
+    cm_mark_computed(array);
+  }
+  return Rf_ScalarReal(out);
+}
+
+SEXP cm_r_reduce_lines(SEXP x, SEXP name, SEXP skip_missing, SEXP shape, SEXP by_row, SEXP type) {
+  const bool rows = cm_as_flag(by_row);
+  cm_reduction how = {{CM_REDUCE_SUM, cm_as_flag(skip_missing)},
+                      (int64_t)REAL_ELT(shape, !rows),
+                      (int64_t)REAL_ELT(shape, rows),
+                      rows};
+  if (cm_find_reducer(cm_as_name(name), &how.rule.reducer) != CM_OK) {
+    return NULL;
+  }
+  cm_array *array = cm_operand(x);
+  cm_array *out = cm_reduce(array, &how, cm_type_named(type));
+  if (out != NULL) {
+    cm_mark_computed(array);
+  }
+  return cm_wrap(out);
+}
+
+SEXP cm_r_norm2(SEXP x) {
+  cm_array *array = cm_operand(x);
+  double out = 0;
+  if (cm_norm2(array, &out) != CM_OK) {
+    return NULL;
+  }
+  cm_mark_computed(array);
+  return Rf_ScalarReal(out);
+}
+
+SEXP cm_r_dot(SEXP x, SEXP y) {
+  cm_array *terms = cm_binary(CM_OP_MULTIPLY, cm_cast(cm_operand(x), CM_DOUBLE), cm_operand(y));
+  double out = 0;
+  if (cm_reduce_all(terms, CM_REDUCE_SUM, false, &out) != CM_OK) {
+    return NULL;
+  }
+  cm_mark_computed(terms);
+  return Rf_ScalarReal(out);
+}
+
+SEXP cm_r_scan(SEXP x, SEXP name) {
+  cm_reducer reducer = CM_REDUCE_SUM;
+  if (cm_find_reducer(cm_as_name(name), &reducer) != CM_OK) {
+    return NULL;
+  }
+  return cm_wrap(cm_scan(cm_operand(x), reducer));
+}
+
+SEXP cm_r_which(SEXP mask) { return cm_wrap(cm_which(cm_operand(mask))); }
+
+SEXP cm_r_sort(SEXP x, SEXP decreasing) {
+  return cm_wrap(cm_sort(cm_operand(x), cm_as_flag(decreasing)));
+}
+
+SEXP cm_r_order(SEXP x, SEXP decreasing) {
+  return cm_wrap(cm_order(cm_operand(x), cm_as_flag(decreasing)));
+}

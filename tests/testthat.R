@@ -1,0 +1,4 @@
+library(testthat)
+library(cudamatrix)
+
+test_check("cudamatrix")

@@ -1,0 +1,71 @@
+test_that("memory returns when an array is freed or collected", {
+  start <- live_bytes()
+  x <- zerosgpu(1000)
+  y <- zerosgpu(500)
+  expect_equal(gpustats()$bytes_live - start, 12000)
+  freegpu(x)
+  expect_equal(gpustats()$bytes_live - start, 4000)
+  rm(y)
+  expect_equal(live_bytes(), start)
+})
+
+test_that("a loop may allocate 100 times the limit, and spends little time collecting", {
+  out <- in_new_process({
+    suppressMessages(library(Matrix))
+    library(cudamatrix)
+    # A collection costs the same on both back ends, so the faster one gets the larger problem.
+    n <- if (gpubackend() == "cuda") 2048 else 512
+    limit <- 8 * n^2 * if (gpubackend() == "cuda") 256 else 32
+    options(cudamatrix.memory_limit = limit)
+    x <- creategpu(matrix(1 / n, n, n))
+    seconds <- system.time({
+      while (gpustats()$bytes_allocated < 100 * limit) y <- x %*% x
+      gpusync(y)
+    })[["elapsed"]]
+    c(gpustats(), limit = limit, seconds = seconds, mean = mean(y) * n)
+  })
+  expect_equal(out$mean, 1)
+  expect_lte(out$bytes_peak, out$limit)
+  expect_lt(out$collection_seconds / out$seconds, 0.1)
+})
+
+test_that("a request beyond the limit or the card is an error with the sizes", {
+  x <- onesgpu(100, 100)
+  with_room(2^20, {
+    expect_error(zerosgpu(2^20), "8 MiB.*in use.*memory_limit", class = "cudamatrix_out_of_memory")
+    expect_error(onesgpu(400, 1) %*% onesgpu(1, 400), class = "cudamatrix_out_of_memory")
+    expect_equal(sum(x %*% x), 1e6)
+  })
+  expect_error(zerosgpu(2^45), "256 TiB", class = "cudamatrix_out_of_memory")
+  expect_error(zerosgpu(2^31 - 1, 2^31 - 1), class = "cudamatrix_out_of_memory")
+  with_options(list(cudamatrix.memory_limit = 2^60), {
+    expect_error(zerosgpu(2^50), "cannot allocate", class = "cudamatrix_out_of_memory")
+  })
+  expect_equal(sum(x %*% x), 1e6)
+})
+
+test_that("a failed call leaks nothing", {
+  singular <- onesgpu(50, 50)
+  start <- live_bytes()
+  expect_error(solve(singular, rep(1, 50)))
+  expect_error(chol(singular))
+  with_room(100, expect_error(singular %*% matrix(1, 50, 50), class = "cudamatrix_out_of_memory"))
+  expect_equal(live_bytes(), start)
+})
+
+test_that("pending sums do not hold on to more than the limit", {
+  n <- 1e4
+  total <- zerosgpu(n)
+  with_room(4 * 8 * n, for (i in 1:20) total <- total + rep(i + 0, n))
+  expect_identical(gathergpu(total), rep(210, n))
+})
+
+test_that("base code can read a pending result when garbage fills the device", {
+  n <- 1e4
+  x <- creategpu(seq_len(n))
+  pending <- x * 2
+  with_room(8 * n, {
+    zerosgpu(n)
+    expect_equal(cor(pending, seq_len(n)), 1)
+  })
+})

@@ -1,0 +1,47 @@
+saved_arrays <- function() {
+  list(
+    double = creategpu(labelled(matrix(c(1.5, NA, NaN, Inf, -2, 0), 2))),
+    single = creategpu(c(a = 0.1, b = NA), type = "single"),
+    integer = creategpu(array(c(1:7, NA), c(2, 2, 2)), type = "integer"),
+    logical = creategpu(c(TRUE, NA, FALSE)),
+    pending = creategpu(1:100) * 2
+  )
+}
+
+test_that("saved arrays open whole in a new process, with or without a GPU", {
+  arrays <- saved_arrays()
+  file <- tempfile()
+  for (version in 2:3) {
+    saveRDS(arrays, file, version = version)
+    for (env in list(character(), c("CUDA_VISIBLE_DEVICES=", "CUDAMATRIX_BACKEND=auto"))) {
+      out <- in_new_process(file = file, env = env, {
+        library(cudamatrix)
+        arrays <- readRDS(file)
+        list(values = lapply(arrays, gathergpu), attributes = lapply(arrays, function(x) attributes(x[])))
+      })
+      expect_true(identical(out$values, lapply(arrays, gathergpu)))
+      expect_identical(out$attributes, lapply(arrays, attributes))
+    }
+  }
+})
+
+test_that("saved arrays open without the package", {
+  file <- tempfile()
+  saveRDS(saved_arrays(), file)
+  out <- in_new_process(list(sum(readRDS(file)$pending), isNamespaceLoaded("cudamatrix")), file = file)
+  expect_identical(out, list(10100, FALSE))
+})
+
+test_that("a loaded array is uploaded once, and can be written in place", {
+  x <- unserialize(serialize(creategpu(1:100, type = "single"), NULL))
+  names(x) <- seq_along(x)
+  expect_equal(cost_of(for (i in 1:3) sum(x))$bytes_uploaded, 800)
+  expect_true(is_single(scalgpu(x, 2)))
+  expect_identical(sum(x), 10100)
+})
+
+test_that("arrays saved in format 1 still open", {
+  loaded <- readRDS(test_path("fixtures", "format-1.rds"))
+  expect_true(identical(lapply(loaded, gathergpu), lapply(saved_arrays(), gathergpu)))
+  expect_true(is_single(loaded$single + 1))
+})
