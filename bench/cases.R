@@ -1,0 +1,88 @@
+# The benchmark cases. `inputs` makes host data, and `run` is timed on their device copies and, for
+# base R, on the data themselves. `target` is the least ratio of the best peer's time to ours.
+#
+# `check` compares our result with base R's; by default the two must be all.equal. A case with
+# `bandwidth` moves that many bytes, and its target is a share of the device's copy rate.
+
+uniform <- function(rows, cols = NULL) {
+  x <- runif(prod(rows, cols)) - 0.5
+  dim(x) <- if (!is.null(cols)) c(rows, cols)
+  x
+}
+
+three_vectors <- local({
+  made <- NULL
+  function() {
+    if (is.null(made)) made <<- list(x = uniform(1e8), y = uniform(1e8), z = uniform(1e8))
+    made
+  }
+})
+
+gram_case <- function(rows, cols, target) {
+  list(target = target, inputs = function() list(x = uniform(rows, cols)), run = function(x) crossprod(x))
+}
+
+margin_case <- function(f, rows, cols) {
+  list(
+    target = 0.7, bandwidth = 8 * (rows * cols + if (identical(f, rowSums)) rows else cols),
+    inputs = function() list(x = `dim<-`(three_vectors()$x, c(rows, cols))), run = function(x) f(x)
+  )
+}
+
+# Each call builds an expression that has not run before.
+new_expression <- local({
+  functions <- c("sin", "cos", "exp", "tanh", "abs", "atan", "expm1")
+  calls <- 0
+  function(x) {
+    calls <<- calls + 1
+    for (name in functions[calls %/% 7^(0:2) %% 7 + 1]) x <- match.fun(name)(x) * 0.5
+    sum(x)
+  }
+})
+
+cases <- list(
+  matmul_8192 = list(target = 0.98, inputs = function() list(a = uniform(8192, 8192)), run = function(a) a %*% a),
+  small_matmul_x1000 = list(
+    target = 1.3, inputs = function() list(a = uniform(32, 32)),
+    run = function(a) {
+      for (i in 1:1000) out <- a %*% a
+      out
+    }
+  ),
+  crossprod_200000x2000 = gram_case(2e5, 2000, 1.8),
+  crossprod_1e6x200 = gram_case(1e6, 200, 0.98),
+  upload_1GiB = list(
+    target = 4, inputs = function() list(x = uniform(2^27)), stay_on_host = TRUE,
+    run = function(x) creategpu(x), expected = function(x) x
+  ),
+  download_1GiB = list(
+    target = 5, inputs = function() list(x = uniform(2^27)),
+    run = function(x) gathergpu(x), expected = function(x) x
+  ),
+  solve_8192 = list(
+    target = 0.85, inputs = function() list(a = uniform(8192, 8192), b = uniform(8192)),
+    run = function(a, b) solve(a, b)
+  ),
+  chol_8192 = list(
+    target = 0.9, inputs = function() list(s = tcrossprod(uniform(8192, 256)) + diag(8192)),
+    run = function(s) chol(s)
+  ),
+  chain_1e8 = list(target = 1.2, inputs = three_vectors, run = function(x, y, z) 2 * x + 3 * y * z - x / 2 + 1),
+  gauss_loglik_1e8 = list(target = 1.2, inputs = three_vectors, run = function(x, y, z) sum(z * (x - y)^2 / 2)),
+  logit_loglik_1e8 = list(
+    target = 1, inputs = function() three_vectors()[1:2], run = function(x, y) sum(y * x - log1p(exp(x)))
+  ),
+  rowsums_tall = margin_case(rowSums, 1e7, 10),
+  rowsums_square = margin_case(rowSums, 1e4, 1e4),
+  rowsums_wide = margin_case(rowSums, 10, 1e7),
+  colsums_tall = margin_case(colSums, 1e7, 10),
+  colsums_square = margin_case(colSums, 1e4, 1e4),
+  colsums_wide = margin_case(colSums, 10, 1e7),
+  new_expression = list(
+    target_ms = 2, inputs = function() list(x = uniform(1000)), run = new_expression,
+    expected = function(x) {
+      environment(new_expression)$calls <- environment(new_expression)$calls - 1
+      new_expression(x)
+    }
+  )
+)

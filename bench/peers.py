@@ -1,0 +1,144 @@
+"""Times one peer on the named cases: peers.py {cupy,torch,jax} CASE...
+
+Prints "case milliseconds" for each case that it knows, and nothing if the peer is not installed.
+"""
+
+import importlib
+import importlib.util
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+Call = Callable[[], Any]
+
+
+@dataclass
+class Peer:
+    """What differs among the libraries. `xp` is the NumPy-like namespace."""
+
+    xp: Any
+    uniform: Callable[[tuple[int, ...]], Any]
+    upload: Callable[[Any], Any]
+    download: Callable[[Any], Any]
+    copy: Callable[[Any], Any]
+    wait: Callable[[Any], Any]
+    compile: Callable[[Any], Any] = lambda function: function
+
+
+def load_cupy() -> Peer:
+    cupy = importlib.import_module("cupy")
+    return Peer(
+        cupy,
+        uniform=lambda shape: cupy.random.random(shape) - 0.5,
+        upload=cupy.asarray,
+        download=cupy.asnumpy,
+        copy=cupy.copy,
+        wait=lambda _: cupy.cuda.runtime.deviceSynchronize(),
+    )
+
+
+def load_torch() -> Peer:
+    torch = importlib.import_module("torch")
+    torch.set_default_dtype(torch.float64)
+    return Peer(
+        torch,
+        uniform=lambda shape: torch.rand(shape, device="cuda") - 0.5,
+        upload=lambda x: torch.from_numpy(x).cuda(),
+        download=lambda x: x.cpu().numpy(),
+        copy=torch.clone,
+        wait=lambda _: torch.cuda.synchronize(),
+    )
+
+
+def load_jax() -> Peer:
+    os.environ["JAX_ENABLE_X64"] = "1"
+    jax = importlib.import_module("jax")
+    keys = iter(jax.random.split(jax.random.key(1), 100))
+    return Peer(
+        jax.numpy,
+        uniform=lambda shape: jax.random.uniform(next(keys), shape) - 0.5,
+        upload=jax.device_put,
+        # An array remembers its host copy, so each download needs a new array.
+        download=lambda x: jax.device_get(jax.numpy.copy(x)),
+        copy=jax.numpy.copy,
+        wait=jax.block_until_ready,
+        compile=jax.jit,
+    )
+
+
+def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
+    """Maps each name to a function that makes the inputs and returns the call to time."""
+    xp = peer.xp
+
+    def bind(function: Callable[..., Any], *inputs: Any) -> Call:
+        compiled = peer.compile(function)
+        return lambda: compiled(*inputs)
+
+    def on(function: Callable[..., Any], *shapes: tuple[int, ...]) -> Callable[[], Call]:
+        return lambda: bind(function, *map(peer.uniform, shapes))
+
+    def small_products() -> Call:
+        product = bind(lambda a: a @ a, peer.uniform((32, 32)))
+
+        def repeat() -> Any:
+            for _ in range(1000):
+                out = product()
+            return out
+
+        return repeat
+
+    def plain(function: Callable[[Any], Any], x: Any) -> Call:
+        return lambda: function(x)
+
+    def cholesky() -> Call:
+        x = peer.uniform((8192, 256))
+        identity = xp.diag(xp.ones_like(x[:, 0]))
+        return bind(xp.linalg.cholesky, x @ x.T + identity)
+
+    square, long, gibibyte = (8192, 8192), (10**8,), (2**27,)
+    numpy = importlib.import_module("numpy")
+    return {
+        "copy_1e8": lambda: plain(peer.copy, peer.uniform(long)),
+        "matmul_8192": on(lambda a: a @ a, square),
+        "small_matmul_x1000": small_products,
+        "crossprod_200000x2000": on(lambda x: x.T @ x, (200_000, 2000)),
+        "crossprod_1e6x200": on(lambda x: x.T @ x, (10**6, 200)),
+        "upload_1GiB": lambda: plain(peer.upload, numpy.random.random(gibibyte)),
+        "download_1GiB": lambda: plain(peer.download, peer.uniform(gibibyte)),
+        "solve_8192": on(xp.linalg.solve, square, (8192,)),
+        "chol_8192": cholesky,
+        "chain_1e8": on(lambda x, y, z: 2 * x + 3 * y * z - x / 2 + 1, long, long, long),
+        "gauss_loglik_1e8": on(lambda x, y, z: xp.sum(z * (x - y) ** 2 / 2), long, long, long),
+        "logit_loglik_1e8": on(lambda x, y: xp.sum(y * x - xp.log1p(xp.exp(x))), long, long),
+    }
+
+
+def median_ms(peer: Peer, call: Call) -> float:
+    def times_within(seconds: float) -> list[float]:
+        times: list[float] = []
+        while len(times) < 3 or (len(times) < 100 and sum(times) < seconds):
+            start = time.perf_counter()
+            peer.wait(call())
+            times.append(time.perf_counter() - start)
+        return times
+
+    times_within(0.3)
+    return 1000 * statistics.median(times_within(0.7))
+
+
+def main(name: str, wanted: list[str]) -> None:
+    if importlib.util.find_spec(name) is None:
+        return
+    peer = {"cupy": load_cupy, "torch": load_torch, "jax": load_jax}[name]()
+    cases = make_cases(peer)
+    for case in wanted:
+        if case in cases:
+            print(case, median_ms(peer, cases[case]()), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2:])
