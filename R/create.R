@@ -101,6 +101,6 @@ filled <- function(value, nrow, ncol, type) {
 }
 
 stored <- function(x) {
-  .Call(C_synchronize, list(x), FALSE)
+  .Call(C_synchronize, x, FALSE)
   x
 }

@@ -66,15 +66,8 @@ gpudevice <- function(i = NULL) {
 #' @rdname gpubackend
 #' @export
 gpusync <- function(...) {
-  .Call(C_synchronize, arrays_in(list(...)), TRUE)
+  .Call(C_synchronize, list(...), TRUE)
   invisible(if (...length() > 0) ..1)
-}
-
-arrays_in <- function(x) {
-  if (!is.list(x)) {
-    return(if (isgpu(x)) list(x))
-  }
-  as.list(unlist(lapply(unclass(x), arrays_in), recursive = FALSE, use.names = FALSE))
 }
 
 #' Counters of memory, transfers and work

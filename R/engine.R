@@ -15,6 +15,8 @@ index_type <- function(extent) if (extent > .Machine$integer.max) "double" else 
 # Whether the engine can take all of these: plain numbers, on the host or the device.
 are_operands <- function(...) .Call(C_are_operands, list(...))
 
+any_on_device <- function(...) .Call(C_any_has_class, list(...))
+
 # Only for a result of the engine that nothing else refers to yet.
 with_attributes <- function(fresh, attributes) .Call(C_set_attributes, fresh, attributes)
 

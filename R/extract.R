@@ -6,6 +6,9 @@ NULL
 #' @export
 `[.gpuarray` <- function(x, ..., drop = TRUE) {
   subscripts <- subscripts_of(...)
+  if (length(subscripts) == 1 && is_plain_position(subscripts[[1]], x)) {
+    return(.Call(C_element, x, layout(1, 1, subscripts[[1]] - 1)))
+  }
   if (!isgpu(x)) {
     return(on_host_with("[", c(list(x), subscripts, drop = drop)))
   }
@@ -24,6 +27,12 @@ NULL
   }
   # A stored result does not keep `x` alive, nor make a later assignment to `x` copy it.
   with_attributes(select(x, places, store = TRUE), shape)
+}
+
+# Base code that loops over x[i] takes this short cut.
+is_plain_position <- function(i, x) {
+  is.null(attributes(i)) && is_count(i, length(x)) && i >= 1 && is.null(names(x)) && isgpu(x) &&
+    length(dim(x)) != 1
 }
 
 vector_result_shape <- function(x, axis) {

@@ -106,15 +106,6 @@ pmax <- function(..., na.rm = FALSE) {
   if (any_on_device(...)) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
 }
 
-any_on_device <- function(...) {
-  for (x in list(...)) {
-    if (inherits(x, "gpuarray")) {
-      return(TRUE)
-    }
-  }
-  FALSE
-}
-
 parallel_extreme <- function(name, operands, na_rm) {
   if (!.Call(C_are_operands, operands)) {
     return(on_host_with(name, c(operands, na.rm = na_rm)))

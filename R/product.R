@@ -27,10 +27,10 @@ multiply_matrices <- function(x, y) product("%*%", x, y, FALSE, FALSE)
 
 if (getRversion() < "4.3.0") {
   `%*%` <- function(x, y) {
-    if (inherits(x, "gpuarray") || inherits(y, "gpuarray")) {
-      return(product("%*%", x, y, FALSE, FALSE))
+    if (!.Call(C_any_has_class, list(x, y))) {
+      return(base::`%*%`(x, y))
     }
-    base::`%*%`(x, y)
+    product("%*%", x, y, FALSE, FALSE)
   }
 }
 

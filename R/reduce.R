@@ -10,6 +10,9 @@ Summary.gpuarray <- function(..., na.rm = FALSE) {
   if (!.Call(C_are_operands, arguments) || !is_flag(na.rm)) {
     return(on_host_with(.Generic, c(arguments, list(na.rm = na.rm))))
   }
+  if (length(arguments) == 1 && .Generic == "sum") {
+    return(summary_of(..1, "sum", na.rm))
+  }
   finite <- .Generic == "range" && isTRUE(arguments[["finite"]])
   summaries <- lapply(arguments, summary_of, .Generic, na.rm || finite, finite)
   do.call(.Generic, c(summaries, na.rm = na.rm && !.Generic %in% c("sum", "prod")))

@@ -10,7 +10,7 @@ device_subscript_extent <- 1e5
 subscripts_of <- function(...) {
   out <- vector("list", ...length())
   for (k in seq_along(out)) {
-    out[k] <- list(if (eval(call("missing", as.name(paste0("..", k))))) omitted else ...elt(k))
+    out[k] <- list(if (eval(call("missing", as.name(sprintf("..%d", k))))) omitted else ...elt(k))
   }
   out
 }

@@ -56,7 +56,7 @@ typedef struct {
   cm_status (*synchronize)(void);
 
   cm_status (*allocate)(size_t bytes, void **data);
-  void (*release)(void *data);
+  void (*release)(void *data, size_t bytes);
   cm_status (*upload)(void *data, const void *host, size_t bytes, int threads);
   cm_status (*download)(void *host, const void *data, size_t bytes, int threads);
 

@@ -66,7 +66,7 @@ cm_status cm_allocate(double bytes, void **data) {
 
 void cm_deallocate(void *data, double bytes) {
   if (data != NULL) {
-    cm_device.backend->release(data);
+    cm_device.backend->release(data, (size_t)bytes);
     cm_device.counters.bytes_live -= bytes;
   }
 }

@@ -14,6 +14,11 @@ cm_status cm_cpu_allocate(size_t bytes, void **data) {
   return *data != NULL ? CM_OK : cm_fail(CM_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
 }
 
+static void release(void *data, size_t bytes) {
+  (void)bytes;
+  free(data);
+}
+
 static cm_status count_devices(int *count) {
   *count = 1;
   return CM_OK;
@@ -53,7 +58,7 @@ const cm_backend cm_cpu_backend = {
     .check_usable = always_ready,
     .synchronize = always_ready,
     .allocate = cm_cpu_allocate,
-    .release = free,
+    .release = release,
     .upload = copy,
     .download = copy,
     .store = cm_cpu_store,

@@ -1,4 +1,4 @@
-// Devices, memory and errors.
+// Devices and errors.
 #include "cuda/backend.h"
 
 #include <stdio.h>
@@ -20,8 +20,10 @@ cm_status cm_cuda_check(cudaError_t error, const char *doing) {
                  "CUDA failed while %s: %s", doing, cudaGetErrorString(error));
 }
 
+bool cm_cuda_is_forked(void) { return owner != 0 && owner != getpid(); }
+
 static cm_status check_usable(void) {
-  if (owner == 0 || owner == getpid()) {
+  if (!cm_cuda_is_forked()) {
     return CM_OK;
   }
   return cm_fail(CM_DEVICE_ERROR,
@@ -32,36 +34,6 @@ static cm_status check_usable(void) {
 
 static cm_status synchronize(void) {
   return cm_cuda_check(cudaStreamSynchronize(cm_cuda.stream), "waiting for the device");
-}
-
-static void trim_pool(void) {
-  cudaGetLastError();
-  cudaStreamSynchronize(cm_cuda.stream);
-  cudaMemPoolTrimTo(cm_cuda.pool, 0);
-}
-
-cm_status cm_cuda_library_out_of_memory(const char *doing) {
-  trim_pool();
-  return cm_fail(CM_OUT_OF_MEMORY, "the device ran out of memory while %s", doing);
-}
-
-cm_status cm_cuda_allocate(size_t bytes, void **data) {
-  cudaError_t error = cudaMallocFromPoolAsync(data, bytes, cm_cuda.pool, cm_cuda.stream);
-  if (error == cudaErrorMemoryAllocation) {
-    trim_pool();
-    error = cudaMallocFromPoolAsync(data, bytes, cm_cuda.pool, cm_cuda.stream);
-  }
-  if (error != cudaSuccess) {
-    *data = NULL;
-  }
-  return cm_cuda_check(error, "allocating memory");
-}
-
-// Finalizers also run in forked children, which must leave CUDA alone.
-void cm_cuda_release(void *data) {
-  if (data != NULL && owner == getpid()) {
-    cudaFreeAsync(data, cm_cuda.stream);
-  }
 }
 
 static cm_status count_devices(int *count) {
@@ -90,39 +62,27 @@ static cm_status describe(int device, cm_device_info *info) {
 }
 
 static void close_device(void) {
-  if (owner != getpid()) {
-    return;
-  }
   cm_cuda_release(staging_buffer);
   staging_buffer = NULL;
   if (cm_cuda.stream != NULL) {
-    cudaStreamSynchronize(cm_cuda.stream);
+    cm_cuda_close_memory();
     cm_cuda_close_solver();
     cm_cuda_close_blas();
     cm_cuda_close_transfers();
     cudaStreamDestroy(cm_cuda.stream);
+    cm_cuda.stream = NULL;
   }
-  if (cm_cuda.pool != NULL) {
-    cudaMemPoolDestroy(cm_cuda.pool);
-  }
-  cm_cuda = (cm_cuda_context){0};
 }
 
 static cm_status start(int device, size_t *capacity) {
   const char *doing = "starting the GPU";
-  const struct cudaMemPoolProps pool = {.allocType = cudaMemAllocationTypePinned,
-                                        .location = {cudaMemLocationTypeDevice, device}};
-  // By default the pool gives its memory back at every wait, and must then map it again.
-  uint64_t keep = UINT64_MAX;
   size_t unused = 0;
   cm_cuda.device = device;
   CM_TRY(cm_cuda_check(cudaSetDevice(device), doing));
   CM_TRY(cm_cuda_check(cudaMemGetInfo(&unused, capacity), doing));
   CM_TRY(cm_cuda_check_kernels());
   CM_TRY(cm_cuda_check(cudaStreamCreateWithFlags(&cm_cuda.stream, cudaStreamNonBlocking), doing));
-  CM_TRY(cm_cuda_check(cudaMemPoolCreate(&cm_cuda.pool, &pool), "creating a memory pool"));
-  CM_TRY(cm_cuda_check(
-      cudaMemPoolSetAttribute(cm_cuda.pool, cudaMemPoolAttrReleaseThreshold, &keep), doing));
+  CM_TRY(cm_cuda_open_memory());
   return cm_cuda_allocate(CM_STAGING_BYTES, &staging_buffer);
 }
 
@@ -145,8 +105,8 @@ const cm_backend cm_cuda_backend = {
     .close = close_device,
     .check_usable = check_usable,
     .synchronize = synchronize,
-    .allocate = cm_cuda_allocate,
-    .release = cm_cuda_release,
+    .allocate = cm_cuda_allocate_array,
+    .release = cm_cuda_release_array,
     .upload = cm_cuda_upload,
     .download = cm_cuda_download,
     .store = cm_cuda_store,

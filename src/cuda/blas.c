@@ -3,6 +3,8 @@
 
 #include "cuda/context.h"
 
+#define SMALL_PRODUCT_EXTENT 64
+
 static cublasHandle_t handle;
 
 static cm_status check(cublasStatus_t status) {
@@ -49,6 +51,10 @@ static cublasStatus_t run(cm_blas_routine routine, const cm_blas_call *call) {
 }
 
 cm_status cm_cuda_blas(cm_blas_routine routine, const cm_blas_call *call) {
+  if (routine == CM_GEMM && call->m <= SMALL_PRODUCT_EXTENT && call->n <= SMALL_PRODUCT_EXTENT &&
+      call->k <= SMALL_PRODUCT_EXTENT) {
+    return cm_cuda_small_product(call);
+  }
   if (handle == NULL) {
     CM_TRY(check(cublasCreate(&handle)));
     CM_TRY(check(cublasSetStream(handle, cm_cuda.stream)));

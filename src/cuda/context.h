@@ -14,24 +14,31 @@ extern "C" {
 typedef struct {
   int device;
   cudaStream_t stream;
-  cudaMemPool_t pool;
 } cm_cuda_context;
 
 extern cm_cuda_context cm_cuda;
 
 cm_status cm_cuda_check(cudaError_t error, const char *doing);
+bool cm_cuda_is_forked(void);
+
+cm_status cm_cuda_open_memory(void);
+void cm_cuda_close_memory(void);
 // For a library that could not allocate: hands the pool's idle memory back, so a retry can work.
 cm_status cm_cuda_library_out_of_memory(const char *doing);
-
+// For workspaces.
 cm_status cm_cuda_allocate(size_t bytes, void **data);
 void cm_cuda_release(void *data);
 
 // The primitives of core/backend.h, and the clean-up of the files that hold them.
+cm_status cm_cuda_allocate_array(size_t bytes, void **data);
+void cm_cuda_release_array(void *data, size_t bytes);
+
 cm_status cm_cuda_upload(void *data, const void *host, size_t bytes, int threads);
 cm_status cm_cuda_download(void *host, const void *data, size_t bytes, int threads);
 void cm_cuda_close_transfers(void);
 
 cm_status cm_cuda_blas(cm_blas_routine routine, const cm_blas_call *call);
+cm_status cm_cuda_small_product(const cm_blas_call *call);
 void cm_cuda_close_blas(void);
 
 cm_status cm_cuda_lu(cm_type type, cm_block a, int64_t *host_pivots, int *host_info);

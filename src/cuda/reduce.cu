@@ -9,11 +9,12 @@
 constexpr int64_t THREADS_WANTED = 1 << 19;
 constexpr int MIN_RESIDENT_BLOCKS = 5; // more would make the interpreter spill registers
 constexpr int MIN_ROUNDS = 4;          // of work for a thread, before a group is cut
-constexpr int MAX_MERGE_THREADS = 1024;
+constexpr int64_t MOST_THREADS = 1 << 21;
+constexpr int MERGE_WIDTH = 128; // more parts than this are merged in two steps
 
 struct Plan {
   cm_reduction how;
-  int64_t parts;
+  int64_t parts, teams;
   int team_bits;
   void *out;
   cm_type type;
@@ -50,20 +51,17 @@ static __device__ void evaluate(const Stored &source, Batch batch, bool, double 
 
 // Adjacent threads read adjacent memory: along a column as a team, or across rows one by one.
 template <cm_tally_kind KIND, typename Source>
-static __global__ void __launch_bounds__(MAX_WARPS *WARP, (std::is_same_v<Source, Stored> ? 2 : 1) *
-                                                              MIN_RESIDENT_BLOCKS)
-    tally_kernel(const __grid_constant__ Source source, const __grid_constant__ Plan plan) {
+static __device__ void tally_part(const Source &source, const Plan &plan, int64_t team) {
   const cm_reduction &how = plan.how;
   const int team_size = 1 << plan.team_bits;
   const int member = threadIdx.x & (team_size - 1);
-  const int64_t team = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) >> plan.team_bits;
   int64_t group = team;
   int64_t part = 0;
   if (plan.parts > 1) {
     group = how.by_row ? team % how.groups : team / plan.parts;
     part = how.by_row ? team / how.groups : team % plan.parts;
   }
-  const bool active = team < how.groups * plan.parts;
+  const bool active = team < plan.teams;
   const int64_t origin = how.by_row ? group : group * how.length;
   const int64_t stride = how.by_row ? how.groups : 1;
 
@@ -72,7 +70,7 @@ static __global__ void __launch_bounds__(MAX_WARPS *WARP, (std::is_same_v<Source
        tile += plan.parts * team_size * BATCH) {
     const int64_t first = tile + member;
     const Batch batch = {origin + first * stride, team_size * stride,
-                         active ? batch_count(how.length - first, team_size) : 0};
+                         active ? batch_count(how.length - first, plan.team_bits) : 0};
     double values[BATCH] = {};
     evaluate(source, batch, team_size == WARP && tile + SLOT_LENGTH <= how.length, values);
     FOR_BATCH(v) {
@@ -91,37 +89,58 @@ static __global__ void __launch_bounds__(MAX_WARPS *WARP, (std::is_same_v<Source
   }
 }
 
-// One block for each group.
+template <cm_tally_kind KIND, typename Source>
+static __global__ void __launch_bounds__(MAX_WARPS *WARP, (std::is_same_v<Source, Stored> ? 2 : 1) *
+                                                              MIN_RESIDENT_BLOCKS)
+    tally_kernel(const __grid_constant__ Source source, const __grid_constant__ Plan plan) {
+  const int64_t teams_in_grid = int64_t(gridDim.x) * blockDim.x >> plan.team_bits;
+  for (int64_t team = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) >> plan.team_bits;
+       __any_sync(~0U, team < plan.teams); team += teams_in_grid) {
+    tally_part<KIND>(source, plan, team);
+  }
+}
+
+// Each warp merges `count` tallies: into `merged`, or with none of those into a group's result.
 template <cm_tally_kind KIND>
-static __global__ void __launch_bounds__(MAX_MERGE_THREADS) merge_kernel(const Plan plan) {
-  __shared__ cm_tally of_warp[WARP];
+static __global__ void merge_kernel(const Plan plan, const cm_tally *tallies, int count,
+                                    cm_tally *merged) {
   cm_tally tally = cm_tally_start(KIND);
-  for (int64_t part = threadIdx.x; part < plan.parts; part += blockDim.x) {
-    const cm_tally other = plan.partials[blockIdx.x * plan.parts + part];
+  _Pragma("unroll 4") for (int k = threadIdx.x; k < count; k += WARP) {
+    const cm_tally other = tallies[int64_t(blockIdx.x) * count + k];
     cm_tally_merge(&tally, KIND, plan.how.rule, &other);
   }
   merge_lanes<KIND>(tally, plan.how.rule, WARP);
-  if (blockDim.x > WARP) {
-    if (threadIdx.x % WARP == 0) {
-      of_warp[threadIdx.x / WARP] = tally;
-    }
-    __syncthreads();
-    tally = threadIdx.x < blockDim.x / WARP ? of_warp[threadIdx.x] : cm_tally_start(KIND);
-    merge_lanes<KIND>(tally, plan.how.rule, WARP);
-  }
-  if (threadIdx.x == 0) {
+  if (threadIdx.x == 0 && merged != nullptr) {
+    merged[blockIdx.x] = tally;
+  } else if (threadIdx.x == 0) {
     finish(plan, blockIdx.x, tally);
   }
 }
 
+template <cm_tally_kind KIND> static void merge_parts(const Plan &plan) {
+  const cm_tally *tallies = plan.partials;
+  int count = int(plan.parts);
+  if (count > MERGE_WIDTH) {
+    cm_tally *merged = plan.partials + plan.teams;
+    merge_kernel<KIND><<<unsigned(plan.teams / MERGE_WIDTH), WARP, 0, cm_cuda.stream>>>(
+        plan, tallies, MERGE_WIDTH, merged);
+    tallies = merged;
+    count /= MERGE_WIDTH;
+  }
+  merge_kernel<KIND>
+      <<<unsigned(plan.how.groups), WARP, 0, cm_cuda.stream>>>(plan, tallies, count, nullptr);
+}
+
 static Plan make_plan(const cm_reduction &how, void *out, cm_type type) {
-  Plan plan = {how, 1, 0, out, type, nullptr};
+  Plan plan = {how, 1, 0, 0, out, type, nullptr};
   while (!how.by_row && (1 << plan.team_bits) < WARP && (BATCH << plan.team_bits) < how.length) {
     plan.team_bits++;
   }
   const int64_t wanted = THREADS_WANTED / (how.groups << plan.team_bits);
   const int64_t worthwhile = how.length / (int64_t(MIN_ROUNDS * BATCH) << plan.team_bits);
   plan.parts = std::max<int64_t>(1, std::min(wanted, worthwhile));
+  plan.parts -= plan.parts > MERGE_WIDTH ? plan.parts % MERGE_WIDTH : 0;
+  plan.teams = how.groups * plan.parts;
   return plan;
 }
 
@@ -141,15 +160,13 @@ cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, voi
   Plan plan = make_plan(*how, out, type);
   Workspace partials;
   if (plan.parts > 1) {
-    CM_TRY(partials.allocate(size_t(how->groups * plan.parts) * sizeof(cm_tally)));
+    CM_TRY(partials.allocate(size_t(plan.teams + plan.teams / MERGE_WIDTH) * sizeof(cm_tally)));
     plan.partials = partials.as<cm_tally>();
   }
   const Stored stored = as_stored(*program);
   const BlockShape block(*program);
   const auto blocks =
-      unsigned(divide_up(how->groups * plan.parts << plan.team_bits, block.threads));
-  const int merge_threads =
-      WARP * int(std::min<int64_t>(divide_up(plan.parts, 4 * WARP), MAX_MERGE_THREADS / WARP));
+      unsigned(divide_up(std::min(plan.teams << plan.team_bits, MOST_THREADS), block.threads));
   return with_kind(how->rule.reducer, [&](auto kind) {
     constexpr cm_tally_kind KIND = decltype(kind)::value;
     if (stored.data != nullptr) {
@@ -159,7 +176,7 @@ cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, voi
           <<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(*program, plan);
     }
     if (plan.parts > 1) {
-      merge_kernel<KIND><<<unsigned(how->groups), merge_threads, 0, cm_cuda.stream>>>(plan);
+      merge_parts<KIND>(plan);
     }
     return launched();
   });

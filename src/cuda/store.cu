@@ -12,7 +12,7 @@ static __global__ void __launch_bounds__(MAX_WARPS *WARP, MIN_RESIDENT_BLOCKS)
     return;
   }
   const int64_t first = tile + threadIdx.x % WARP;
-  const Batch batch = {first, WARP, batch_count(program.length - first, WARP)};
+  const Batch batch = {first, WARP, batch_count(program.length - first, WARP_BITS)};
   double values[BATCH] = {};
   evaluate(program, batch, tile + SLOT_LENGTH <= program.length, values);
   if (to.positions == nullptr && cm_map_is_contiguous(&to.map)) {

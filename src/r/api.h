@@ -56,6 +56,7 @@ CM_ENTRY_POINTS(CM_DECLARE_ENTRY)
 
 // These need no device, so they run unguarded.
 SEXP cm_r_counters(void);
+SEXP cm_r_any_has_class(SEXP values);
 SEXP cm_r_are_operands(SEXP values);
 SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes);
 

@@ -40,23 +40,27 @@ static cm_status open_chosen_backend(void) {
 }
 
 // Yields 0 for an option that is not set.
-static cm_status read_option(const char *name, double *out) {
-  SEXP value = Rf_GetOption1(Rf_install(name));
+static cm_status read_option(SEXP name, double *out) {
+  SEXP value = Rf_GetOption1(name);
   *out = Rf_isNumeric(value) && Rf_xlength(value) == 1 ? Rf_asReal(value) : 0;
   return value == R_NilValue || *out >= 1
              ? CM_OK
-             : cm_fail(CM_INVALID, "option %s must be NULL or one number, at least 1", name);
+             : cm_fail(CM_INVALID, "option %s must be NULL or one number, at least 1",
+                       CHAR(PRINTNAME(name)));
 }
 
 static cm_status ready(void) {
   static long cores;
+  static SEXP limit_option, threads_option;
   if (cm_device.backend == NULL) {
+    limit_option = Rf_install("cudamatrix.memory_limit");
+    threads_option = Rf_install("cudamatrix.threads");
     cores = sysconf(_SC_NPROCESSORS_ONLN);
     CM_TRY(open_chosen_backend());
   }
   double threads = 0;
-  CM_TRY(read_option("cudamatrix.memory_limit", &cm_device.memory_limit));
-  CM_TRY(read_option("cudamatrix.threads", &threads));
+  CM_TRY(read_option(limit_option, &cm_device.memory_limit));
+  CM_TRY(read_option(threads_option, &threads));
   cm_device.threads =
       (int)(threads > 0 ? fmin(threads, INT16_MAX) : fmin((double)cores, MOST_DEFAULT_THREADS));
   return cm_device.backend->check_usable();
@@ -139,11 +143,21 @@ SEXP cm_r_use_device(SEXP number) {
   return Rf_ScalarInteger(cm_device.index + 1);
 }
 
-SEXP cm_r_synchronize(SEXP arrays, SEXP wait) {
-  for (R_xlen_t k = 0; k < XLENGTH(arrays); k++) {
-    if (cm_store(cm_operand(VECTOR_ELT(arrays, k))) == NULL) {
-      return NULL;
-    }
+// Looks inside lists too.
+static cm_status store_all(SEXP x) {
+  R_CheckStack();
+  if (cm_is_device_array(x)) {
+    CM_NEED(cm_store(cm_operand(x)));
+  }
+  for (R_xlen_t k = 0; TYPEOF(x) == VECSXP && k < XLENGTH(x); k++) {
+    CM_TRY(store_all(VECTOR_ELT(x, k)));
+  }
+  return CM_OK;
+}
+
+SEXP cm_r_synchronize(SEXP x, SEXP wait) {
+  if (store_all(x) != CM_OK) {
+    return NULL;
   }
   return !cm_as_flag(wait) || cm_device.backend->synchronize() == CM_OK ? R_NilValue : NULL;
 }

@@ -43,6 +43,16 @@ static cm_type host_type_of(SEXP x) {
 
 static bool has_our_class(SEXP x) { return Rf_inherits(x, "gpuarray"); }
 
+bool cm_is_device_array(SEXP x) { return holds_numbers(x) && has_our_class(x); }
+
+SEXP cm_r_any_has_class(SEXP values) {
+  bool any = false;
+  for (R_xlen_t k = 0; k < XLENGTH(values); k++) {
+    any = any || has_our_class(VECTOR_ELT(values, k));
+  }
+  return Rf_ScalarLogical(any);
+}
+
 static bool is_single(SEXP x) {
   return TYPEOF(x) == REALSXP && Rf_getAttrib(x, precision_symbol()) != R_NilValue &&
          has_our_class(x);

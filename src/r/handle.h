@@ -5,6 +5,7 @@
 #include "core/array.h"
 #include "r/api.h"
 
+bool cm_is_device_array(SEXP x);
 // Whether `x` holds numbers and has no class, or one of ours in first place.
 bool cm_is_operand(SEXP x);
 // The array of a device or host object, held by the current scope.

@@ -34,7 +34,8 @@ CM_ENTRY_POINTS(GUARDED_ENTRY)
 #define PLAIN_ROUTINE(name, count) ROUTINE(#name, cm_r_##name, count)
 #define ROUTINES                                                                                   \
   CM_ENTRY_POINTS(GUARDED_ROUTINE)                                                                 \
-  PLAIN_ROUTINE(counters, 0) PLAIN_ROUTINE(are_operands, 1) PLAIN_ROUTINE(set_attributes, 2)
+  PLAIN_ROUTINE(counters, 0)                                                                       \
+  PLAIN_ROUTINE(any_has_class, 1) PLAIN_ROUTINE(are_operands, 1) PLAIN_ROUTINE(set_attributes, 2)
 
 static const R_CallMethodDef routines[] = {ROUTINES{NULL, NULL, 0}};
 
