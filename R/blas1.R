@@ -12,6 +12,8 @@
 #' | `axpygpu(x, y, alpha)` | `y <- alpha * x + y`, in place |
 #' | `copygpu(x, y)` | `y <- x`, in place |
 #' | `scalgpu(x, alpha)` | `x <- alpha * x`, in place |
+#' | `swapgpu(x, y)` | exchanges the values of `x` and `y`, in place |
+#' | `rotgpu(x, y, c, s)` | `x <- c * x + s * y` and `y <- c * y - s * x` at once, in place |
 #'
 #' @section Writing in place:
 #' The array written must be a double or single device array, and it keeps its type and shape. Its
@@ -21,8 +23,9 @@
 #' @param input,x,y Device arrays. One that is only read may be an ordinary object. `x` and `y`
 #'   must have the same number of elements.
 #' @param alpha A number.
-#' @return The first five return an ordinary number. The others return the array that they wrote,
-#'   invisibly.
+#' @param c,s The cosine and the sine of the rotation.
+#' @return The first five return an ordinary number. The others return the array that they wrote, or
+#'   a list of the two, invisibly.
 #' @examples
 #' x <- creategpu(c(1, -5, 3))
 #' y <- onesgpu(3)
@@ -34,7 +37,10 @@ NULL
 
 magnitudes <- function(input) map("abs", as_real(check_operand(input)))
 
-as_real <- function(x) if (is.double(x)) x else cast(x, "double")
+# See cm_r_overwrite().
+overwrite <- function(target, name, values, alpha = NULL) {
+  invisible(.Call(C_overwrite, target, name, values, alpha))
+}
 
 #' @rdname blas1
 #' @export
@@ -66,7 +72,7 @@ dotgpu <- function(x, y) {
 axpygpu <- function(x, y, alpha = 1) {
   x <- check_operand(x)
   check_same_length(x, y)
-  invisible(.Call(C_overwrite, y, "y", x, check_number(alpha)))
+  overwrite(y, "y", x, check_number(alpha))
 }
 
 #' @rdname blas1
@@ -74,9 +80,23 @@ axpygpu <- function(x, y, alpha = 1) {
 copygpu <- function(x, y) {
   x <- check_operand(x)
   check_same_length(x, y)
-  invisible(.Call(C_overwrite, y, "y", x, NULL))
+  overwrite(y, "y", x)
 }
 
 #' @rdname blas1
 #' @export
-scalgpu <- function(x, alpha = 1) invisible(.Call(C_overwrite, x, "x", NULL, check_number(alpha)))
+scalgpu <- function(x, alpha = 1) overwrite(x, "x", NULL, check_number(alpha))
+
+exchange <- function(x, y, rotation) {
+  check_same_length(x, y)
+  .Call(C_exchange, x, y, rotation)
+  invisible(list(x = x, y = y))
+}
+
+#' @rdname blas1
+#' @export
+swapgpu <- function(x, y) exchange(x, y, NULL)
+
+#' @rdname blas1
+#' @export
+rotgpu <- function(x, y, c, s) exchange(x, y, base::c(check_number(c), check_number(s)))

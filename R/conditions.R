@@ -67,9 +67,9 @@ check_extent <- function(x, name = deparse(substitute(x))) {
   check_count(x, .Machine$integer.max, name)
 }
 
-check_type <- function(type) {
-  if (!is.character(type) || length(type) != 1 || !type %in% storage_types) {
-    abort("'type' must be one of ", toString(dQuote(storage_types, FALSE)))
+check_type <- function(type, choices = c("double", "single", "integer", "logical")) {
+  if (!is.character(type) || length(type) != 1 || !type %in% choices) {
+    abort("'type' must be one of ", toString(dQuote(choices, FALSE)))
   }
   type
 }
@@ -103,9 +103,6 @@ check_operand <- function(x, name = deparse(substitute(x))) {
 
 check_same_length <- function(x, y) {
   if (length(x) != length(y)) {
-    abort(
-      "'", deparse(substitute(x)), "' (", shape_text(x), ") and '", deparse(substitute(y)), "' (",
-      shape_text(y), ") must have the same number of elements"
-    )
+    abort("'x' (", shape_text(x), ") and 'y' (", shape_text(y), ") must have the same number of elements")
   }
 }

@@ -7,9 +7,10 @@ diagonal_layout <- function(dim) layout(min(dim), dim[[1]] + 1)
 
 setMethod("diag", "gpuarray", function(x = 1, nrow, ncol, names = TRUE) {
   extents <- c(if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
-  if (!are_operands(x) || length(dim(x)) > 2 || identical(names(extents), "ncol")) {
+  if (!are_operands(x) || identical(names(extents), "ncol")) {
     return(on_host_with("diag", c(list(x), extents, names = names)))
   }
+  if (length(dim(x)) > 2) abort("'x' is an array of ", shape_text(x), ", not a matrix or a vector")
   if (is.matrix(x)) {
     if (length(extents) > 0) abort("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
     return(diagonal_of(x, names))
@@ -43,7 +44,7 @@ setMethod("diag<-", "gpuarray", function(x, value) {
 })
 
 #' @export
-isSymmetric.gpuarray <- function(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...) {
+isSymmetric.gpumatrix <- function(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...) {
   options <- list(...)
   if (!are_operands(object) || !is.matrix(object) ||
         length(options) > sum(names(options) == "check.attributes")) {

@@ -1,8 +1,6 @@
 # The methods' vocabulary for the engine. These take host or device operands, ignore their
 # attributes, and return new device vectors.
 
-storage_types <- c("logical", "integer", "single", "double")
-
 storage_type <- function(x) {
   if (is.double(x) && isgpu(x) && !is.null(attr(x, "gpuprecision"))) "single" else typeof(x)
 }
@@ -22,7 +20,12 @@ with_attributes <- function(fresh, attributes) .Call(C_set_attributes, fresh, at
 
 cast <- function(x, type = NULL) .Call(C_cast, x, type)
 
+as_real <- function(x) if (is.double(x)) x else cast(x, "double")
+
 relabel <- function(x, attributes) with_attributes(cast(x), attributes)
+
+# An in-place write to `x` would reach `x` itself, returned as a result, but not this.
+copy_of <- function(x) relabel(x, attributes(x))
 
 shape_of <- function(x) attributes(x)[intersect(c("dim", "dimnames", "names"), names(attributes(x)))]
 

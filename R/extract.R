@@ -13,7 +13,7 @@ NULL
     return(on_host_with("[", c(list(x), subscripts, drop = drop)))
   }
   if (length(subscripts) == 0 || identical(subscripts, list(omitted))) {
-    return(x)
+    return(if (are_operands(x)) copy_of(x) else x)
   }
   axes <- resolve_subscripts(x, subscripts)
   shape <- if (length(axes) == 1) vector_result_shape(x, axes[[1]]) else array_shape(x, axes)

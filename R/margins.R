@@ -38,15 +38,18 @@ setMethod("colMeans", "gpuarray", margin_method("colMeans"))
 setMethod("apply", "gpuarray", function(X, MARGIN, FUN, ..., simplify = TRUE) {
   FUN <- match.fun(FUN)
   name <- reducer_name(FUN)
-  on_device <- !is.null(name) && are_operands(X) && is.matrix(X) && length(X) > 0 &&
-    is_number(MARGIN) && MARGIN %in% 1:2 && isTRUE(simplify) &&
-    (...length() == 0 || identical(...names(), "na.rm") && is_flag(..1))
-  if (!on_device) {
+  if (is.null(name) || !is_matrix_margin(X, MARGIN) || !isTRUE(simplify) || !is_only_na_rm(...)) {
     return(base::apply(to_host(X), MARGIN, FUN, ..., simplify = simplify))
   }
   out <- apply_reducer(X, name, MARGIN == 1, ...length() == 1 && ..1)
   with_attributes(out, list(names = dimnames(X)[[MARGIN]]))
 })
+
+is_matrix_margin <- function(x, margin) {
+  are_operands(x) && is.matrix(x) && length(x) > 0 && is_number(margin) && margin %in% 1:2
+}
+
+is_only_na_rm <- function(...) ...length() == 0 || identical(...names(), "na.rm") && is_flag(..1)
 
 reducer_name <- function(fun) {
   known <- list(sum = sum, mean = mean, min = min, max = max, var = stats::var, sd = stats::sd)

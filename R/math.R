@@ -111,7 +111,7 @@ parallel_extreme <- function(name, operands, na_rm) {
     return(on_host_with(name, c(operands, na.rm = na_rm)))
   }
   if (length(operands) == 1) {
-    return(operands[[1]])
+    return(copy_of(operands[[1]]))
   }
   lengths <- lengths(operands)
   n <- if (min(lengths) > 0) max(lengths) else 0

@@ -42,7 +42,7 @@ setMethod("drop", "gpuarray", function(x) {
     return(on_host("drop", x))
   }
   if (!any(dim(x) == 1)) {
-    return(x)
+    return(copy_of(x))
   }
   attributes <- attributes(x)
   attributes[c("dim", "dimnames")] <- NULL
@@ -57,7 +57,12 @@ as_matrix <- function(x) {
 }
 
 #' @export
-as.matrix.gpuarray <- function(x, ...) if (are_operands(x)) as_matrix(x) else on_host("as.matrix", x, ...)
+as.matrix.gpuarray <- function(x, ...) {
+  if (!are_operands(x)) {
+    return(on_host("as.matrix", x, ...))
+  }
+  if (is.matrix(x)) copy_of(x) else as_matrix(x)
+}
 
 #' @export
 t.gpuarray <- function(x) {

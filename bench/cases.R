@@ -1,7 +1,8 @@
 # The benchmark cases. `inputs` makes host data, and `run` is timed on their device copies and, for
 # base R, on the data themselves. `target` is the least ratio of the best peer's time to ours.
 #
-# `check` compares our result with base R's; by default the two must be all.equal. A case with
+# `base` replaces `run` for base R, and `expected` does so where base R's time means nothing.
+# `check` compares the two results, which by default must be all.equal. A case with
 # `bandwidth` moves that many bytes, and its target is a share of the device's copy rate.
 
 uniform <- function(rows, cols = NULL) {
@@ -27,6 +28,14 @@ margin_case <- function(f, rows, cols) {
     target = 0.7, bandwidth = 8 * (rows * cols + if (identical(f, rowSums)) rows else cols),
     inputs = function() list(x = `dim<-`(three_vectors()$x, c(rows, cols))), run = function(x) f(x)
   )
+}
+
+sampler_case <- function(target, run, base, cdf) {
+  fits <- function(actual, expected) {
+    at <- quantile(expected[1:1e4], 1:9 / 10, names = FALSE)
+    length(actual) == length(expected) && all(abs(vapply(at, function(q) mean(actual <= q), 0) - cdf(at)) < 2.5e-4)
+  }
+  list(target = target, inputs = list, run = run, base = base, check = fits)
 }
 
 # Each call builds an expression that has not run before.
@@ -72,6 +81,8 @@ cases <- list(
   logit_loglik_1e8 = list(
     target = 1, inputs = function() three_vectors()[1:2], run = function(x, y) sum(y * x - log1p(exp(x)))
   ),
+  rnorm_1e8 = sampler_case(0.9, function() rnormgpu(1e8), function() rnorm(1e8), pnorm),
+  rgamma_1e8 = sampler_case(1, function() rgammagpu(1e8, 2.5), function() rgamma(1e8, 2.5), function(q) pgamma(q, 2.5)),
   rowsums_tall = margin_case(rowSums, 1e7, 10),
   rowsums_square = margin_case(rowSums, 1e4, 1e4),
   rowsums_wide = margin_case(rowSums, 10, 1e7),

@@ -22,6 +22,8 @@ class Peer:
 
     xp: Any
     uniform: Callable[[tuple[int, ...]], Any]
+    normal: Callable[[int], Any]
+    gamma: Callable[[int, float], Any]
     upload: Callable[[Any], Any]
     download: Callable[[Any], Any]
     copy: Callable[[Any], Any]
@@ -31,9 +33,12 @@ class Peer:
 
 def load_cupy() -> Peer:
     cupy = importlib.import_module("cupy")
+    generator = cupy.random.default_rng(1)
     return Peer(
         cupy,
         uniform=lambda shape: cupy.random.random(shape) - 0.5,
+        normal=generator.standard_normal,
+        gamma=lambda n, shape: generator.standard_gamma(shape, n),
         upload=cupy.asarray,
         download=cupy.asnumpy,
         copy=cupy.copy,
@@ -47,6 +52,10 @@ def load_torch() -> Peer:
     return Peer(
         torch,
         uniform=lambda shape: torch.rand(shape, device="cuda") - 0.5,
+        normal=lambda n: torch.randn(n, device="cuda"),
+        gamma=lambda n, shape: torch._standard_gamma(
+            torch.full((1,), shape, device="cuda").expand(n)
+        ),
         upload=lambda x: torch.from_numpy(x).cuda(),
         download=lambda x: x.cpu().numpy(),
         copy=torch.clone,
@@ -58,9 +67,14 @@ def load_jax() -> Peer:
     os.environ["JAX_ENABLE_X64"] = "1"
     jax = importlib.import_module("jax")
     keys = iter(jax.random.split(jax.random.key(1), 100))
+    key = next(keys)
+    normal = jax.jit(lambda key, n: jax.random.normal(key, (n,)), static_argnums=1)
+    gamma = jax.jit(lambda key, n, shape: jax.random.gamma(key, shape, (n,)), static_argnums=1)
     return Peer(
         jax.numpy,
         uniform=lambda shape: jax.random.uniform(next(keys), shape) - 0.5,
+        normal=lambda n: normal(key, n),
+        gamma=lambda n, shape: gamma(key, n, shape),
         upload=jax.device_put,
         # An array remembers its host copy, so each download needs a new array.
         download=lambda x: jax.device_get(jax.numpy.copy(x)),
@@ -114,6 +128,8 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
         "chain_1e8": on(lambda x, y, z: 2 * x + 3 * y * z - x / 2 + 1, long, long, long),
         "gauss_loglik_1e8": on(lambda x, y, z: xp.sum(z * (x - y) ** 2 / 2), long, long, long),
         "logit_loglik_1e8": on(lambda x, y: xp.sum(y * x - xp.log1p(xp.exp(x))), long, long),
+        "rnorm_1e8": lambda: plain(peer.normal, 10**8),
+        "rgamma_1e8": lambda: plain(lambda n: peer.gamma(n, 2.5), 10**8),
     }
 
 

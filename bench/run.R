@@ -22,6 +22,10 @@ median_ms <- function(call) {
   1000 * median(times_within(0.7))
 }
 
+agree <- function(actual, expected) {
+  identical(actual, expected) || isTRUE(all.equal(actual, expected, tolerance = 1e-9))
+}
+
 measure <- function(case) {
   set.seed(1)
   host <- case$inputs()
@@ -30,9 +34,9 @@ measure <- function(case) {
   frame <- list2env(device)
   ours <- median_ms(function() gpusync(eval(call, frame)))
   actual <- gathergpu(eval(call, frame))
-  reference <- if (is.null(case$expected)) case$run else case$expected
+  reference <- c(case$expected, case$base, case$run)[[1]]
   base <- 1000 * system.time(expected <- do.call(reference, host))[["elapsed"]]
-  right <- identical(actual, expected) || isTRUE(all.equal(actual, expected, tolerance = 1e-9))
+  right <- c(case$check, agree)[[1]](actual, expected)
   list(ours = ours, base = if (is.null(case$expected)) base else NA, right = right)
 }
 
@@ -75,7 +79,7 @@ rows <- lapply(names(cases), function(name) {
 table <- do.call(rbind, rows)
 
 invisible(capture.output(devices <- gpuquery()))
-cat(sprintf("\n%s (%s), copy rate %.2f TB/s; times in ms\n", devices[[gpudevice()]]$name, gpubackend(), bytes_per_ms / 1e9))
+cat(sprintf("\n%s, copy rate %.2f TB/s; times in ms\n", devices[[gpudevice()]]$name, bytes_per_ms / 1e9))
 numbers <- vapply(table, is.numeric, NA)
 table[numbers] <- lapply(table[numbers], function(x) ifelse(is.na(x), "", formatC(x, digits = 4, format = "fg")))
 options(width = 200)

@@ -10,6 +10,8 @@
 \alias{axpygpu}
 \alias{copygpu}
 \alias{scalgpu}
+\alias{swapgpu}
+\alias{rotgpu}
 \title{Level-1 BLAS}
 \usage{
 amaxgpu(input)
@@ -27,16 +29,22 @@ axpygpu(x, y, alpha = 1)
 copygpu(x, y)
 
 scalgpu(x, alpha = 1)
+
+swapgpu(x, y)
+
+rotgpu(x, y, c, s)
 }
 \arguments{
 \item{input, x, y}{Device arrays. One that is only read may be an ordinary object. \code{x} and \code{y}
 must have the same number of elements.}
 
 \item{alpha}{A number.}
+
+\item{c, s}{The cosine and the sine of the rotation.}
 }
 \value{
-The first five return an ordinary number. The others return the array that they wrote,
-invisibly.
+The first five return an ordinary number. The others return the array that they wrote, or
+a list of the two, invisibly.
 }
 \description{
 These treat a matrix as the vector of its elements.
@@ -52,6 +60,8 @@ These treat a matrix as the vector of its elements.
    \code{axpygpu(x, y, alpha)} \tab \code{y <- alpha * x + y}, in place \cr
    \code{copygpu(x, y)} \tab \code{y <- x}, in place \cr
    \code{scalgpu(x, alpha)} \tab \code{x <- alpha * x}, in place \cr
+   \code{swapgpu(x, y)} \tab exchanges the values of \code{x} and \code{y}, in place \cr
+   \code{rotgpu(x, y, c, s)} \tab \code{x <- c * x + s * y} and \code{y <- c * y - s * x} at once, in place \cr
 }
 }
 \section{Writing in place}{

@@ -26,7 +26,25 @@ typedef struct {
   bool by_row;
 } cm_reduction;
 
-typedef enum { CM_GEMV, CM_GEMM, CM_SYRK, CM_TRSV, CM_TRSM } cm_blas_routine;
+#define CM_BLAS_ROUTINES(X)                                                                        \
+  X(GEMV, "gemv")                                                                                  \
+  X(GBMV, "gbmv")                                                                                  \
+  X(SYMV, "symv")                                                                                  \
+  X(SBMV, "sbmv")                                                                                  \
+  X(TRMV, "trmv")                                                                                  \
+  X(TRSV, "trsv")                                                                                  \
+  X(TBMV, "tbmv")                                                                                  \
+  X(TBSV, "tbsv")                                                                                  \
+  X(GEMM, "gemm")                                                                                  \
+  X(SYMM, "symm")                                                                                  \
+  X(TRMM, "trmm")                                                                                  \
+  X(TRSM, "trsm")                                                                                  \
+  X(SYRK, "syrk")                                                                                  \
+  X(SYR2K, "syr2k")
+
+#define CM_ROUTINE_ID(id, name) CM_##id,
+typedef enum { CM_BLAS_ROUTINES(CM_ROUTINE_ID) CM_BLAS_ROUTINE_COUNT } cm_blas_routine;
+#undef CM_ROUTINE_ID
 
 // A column-major matrix, or a vector as one column. `rows` is also the leading dimension.
 typedef struct {
@@ -34,14 +52,20 @@ typedef struct {
   int64_t rows, cols;
 } cm_block;
 
+// BLAS wants a leading dimension of at least 1, even for an empty matrix.
+static inline int64_t cm_leading(cm_block x) { return x.rows > 0 ? x.rows : 1; }
+
 // The arguments of a BLAS routine, under BLAS's names. The operand that it writes is always `c`.
+// A vector routine's order is `m`, and gbmv's kl is `k`. For syrk and syr2k, `k` may be zero.
 typedef struct {
   cm_type type;
   bool trans_a, trans_b, upper, unit, right;
-  int64_t m, n, k;
+  int64_t m, n, k, ku;
   double alpha, beta;
   cm_block a, b, c;
 } cm_blas_call;
+
+struct cm_sampling; // see math/samplers.h
 
 typedef struct {
   const char *name;
@@ -69,6 +93,7 @@ typedef struct {
   cm_status (*sort)(double *keys, double *followers, int64_t length);
   // Writes the 1-based positions of the elements that equal 1.
   cm_status (*which)(const int32_t *mask, int64_t length, double *positions);
+  cm_status (*sample)(const struct cm_sampling *sampling);
 
   cm_status (*transpose)(cm_type type, cm_block from, void *to);
   // Copies the strict lower triangle of a square matrix to the upper, and may then zero it.

@@ -103,19 +103,29 @@ cm_array *cm_recycle(cm_array *x, int64_t length) {
   return cm_view(x, map, length);
 }
 
+// Programs never meet a superseded array, so running one needs no memory. And a graph has its own
+// constants, since one that was stored later would take a slot that had not been counted.
+static cm_array *as_input(cm_array *x) {
+  if (x->kind == CM_CONSTANT) {
+    return cm_constant(x->value, x->type, x->length);
+  }
+  return x->kind == CM_SUPERSEDED ? cm_store(x) : x;
+}
+
 // Stores operands, first to last, until the new graph fits one program.
 static cm_array *record(cm_op op, cm_type type, cm_array *const *operands, int count) {
-  cm_array *out = cm_new_recipe(CM_OPERATION, type, operands[0]->length);
+  cm_array *out =
+      operands[0] != NULL ? cm_new_recipe(CM_OPERATION, type, operands[0]->length) : NULL;
   if (out == NULL) {
     return NULL;
   }
   out->op = op;
   for (int k = 0; k < count; k++) {
-    // Programs never meet a superseded array, so running one needs no memory.
-    if (operands[k]->kind == CM_SUPERSEDED && cm_store(operands[k]) == NULL) {
+    cm_array *input = as_input(operands[k]);
+    if (input == NULL) {
       return NULL;
     }
-    cm_set_input(out, k, operands[k]);
+    cm_set_input(out, k, input);
   }
   for (int k = 0; k < count && !cm_fits_one_program(out); k++) {
     if (operands[k]->kind == CM_OPERATION && cm_store(operands[k]) == NULL) {

@@ -49,7 +49,7 @@ static cm_blas_call product_call(cm_matrix a, cm_matrix b, const cm_array *c) {
 }
 
 cm_status cm_multiply_into(double alpha, cm_matrix a, cm_matrix b, double beta, cm_array *c) {
-  if (c->length == 0 || cm_cols(a) == 0) {
+  if (c->length == 0 || cm_cols(a) == 0 || alpha == 0) {
     return scale(c, beta);
   }
   CM_TRY(store_both(&a, &b, c->type));

@@ -10,13 +10,9 @@
 static const char *const reducer_names[] = {CM_REDUCERS(REDUCER_NAME)};
 
 cm_status cm_find_reducer(const char *name, cm_reducer *reducer) {
-  for (int k = 0; k < CM_REDUCER_COUNT; k++) {
-    if (strcmp(reducer_names[k], name) == 0) {
-      *reducer = (cm_reducer)k;
-      return CM_OK;
-    }
-  }
-  return cm_fail(CM_INVALID, "there is no reduction '%s'", name);
+  const int found = cm_find_name(name, reducer_names, CM_REDUCER_COUNT);
+  *reducer = (cm_reducer)found;
+  return found < 0 ? CM_INVALID : CM_OK;
 }
 
 static cm_status run(cm_array *x, const cm_reduction *how, void *out, cm_type type) {

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static cm_failure last;
 
@@ -15,3 +16,13 @@ cm_status cm_fail(cm_status status, const char *format, ...) {
 }
 
 const cm_failure *cm_last_failure(void) { return &last; }
+
+int cm_find_name(const char *name, const char *const *names, int count) {
+  for (int k = 0; k < count; k++) {
+    if (strcmp(names[k], name) == 0) {
+      return k;
+    }
+  }
+  cm_fail(CM_INVALID, "the engine does not know '%s'", name);
+  return -1;
+}

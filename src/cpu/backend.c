@@ -66,6 +66,7 @@ const cm_backend cm_cpu_backend = {
     .scan = cm_cpu_scan,
     .sort = cm_cpu_sort,
     .which = cm_cpu_which,
+    .sample = cm_cpu_sample,
     .transpose = cm_cpu_transpose,
     .reflect = cm_cpu_reflect,
     .blas = cm_cpu_blas,

@@ -12,6 +12,8 @@ cm_status cm_cpu_store(const cm_program *program, const cm_destination *to);
 cm_status cm_cpu_reduce(const cm_program *program, const cm_reduction *how, void *out,
                         cm_type type);
 
+cm_status cm_cpu_sample(const struct cm_sampling *sampling);
+
 cm_status cm_cpu_scan(cm_reducer reducer, double *data, int64_t length);
 cm_status cm_cpu_sort(double *keys, double *followers, int64_t length);
 cm_status cm_cpu_which(const int32_t *mask, int64_t length, double *positions);

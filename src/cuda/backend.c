@@ -114,6 +114,7 @@ const cm_backend cm_cuda_backend = {
     .scan = cm_cuda_scan,
     .sort = cm_cuda_sort,
     .which = cm_cuda_which,
+    .sample = cm_cuda_sample,
     .transpose = cm_cuda_transpose,
     .reflect = cm_cuda_reflect,
     .blas = cm_cuda_blas,

@@ -32,22 +32,39 @@ static cublasStatus_t run(cm_blas_routine routine, const cm_blas_call *call) {
   const cublasDiagType_t diag = call->unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
   const cublasSideMode_t side = call->right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
   const int64_t m = call->m, n = call->n, k = call->k;
-  const int64_t lda = call->a.rows, ldb = call->b.rows, ldc = call->c.rows;
+  const int64_t lda = cm_leading(call->a), ldb = cm_leading(call->b), ldc = cm_leading(call->c);
   const void *a = call->a.data, *b = call->b.data;
   void *c = call->c.data;
   switch (routine) {
   case CM_GEMV:
     return BLAS(gemv, trans_a, m, n, alpha, a, lda, b, 1, beta, c, 1);
-  case CM_GEMM:
-    return BLAS(gemm, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  case CM_SYRK:
-    return BLAS(syrk, uplo, trans_a, n, k, alpha, a, lda, beta, c, ldc);
+  case CM_GBMV:
+    return BLAS(gbmv, trans_a, m, n, k, call->ku, alpha, a, lda, b, 1, beta, c, 1);
+  case CM_SYMV:
+    return BLAS(symv, uplo, m, alpha, a, lda, b, 1, beta, c, 1);
+  case CM_SBMV:
+    return BLAS(sbmv, uplo, m, k, alpha, a, lda, b, 1, beta, c, 1);
+  case CM_TRMV:
+    return BLAS(trmv, uplo, trans_a, diag, m, a, lda, c, 1);
   case CM_TRSV:
     return BLAS(trsv, uplo, trans_a, diag, m, a, lda, c, 1);
+  case CM_TBMV:
+    return BLAS(tbmv, uplo, trans_a, diag, m, k, a, lda, c, 1);
+  case CM_TBSV:
+    return BLAS(tbsv, uplo, trans_a, diag, m, k, a, lda, c, 1);
+  case CM_GEMM:
+    return BLAS(gemm, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  case CM_SYMM:
+    return BLAS(symm, side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc);
+  case CM_TRMM:
+    return BLAS(trmm, side, uplo, trans_a, diag, m, n, alpha, a, lda, c, ldc, c, ldc);
   case CM_TRSM:
     return BLAS(trsm, side, uplo, trans_a, diag, m, n, alpha, a, lda, c, ldc);
+  case CM_SYRK:
+    return BLAS(syrk, uplo, trans_a, n, k, alpha, a, lda, beta, c, ldc);
+  default:
+    return BLAS(syr2k, uplo, trans_a, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
   }
-  return CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
 cm_status cm_cuda_blas(cm_blas_routine routine, const cm_blas_call *call) {

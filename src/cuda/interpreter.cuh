@@ -6,6 +6,7 @@
 #ifndef CM_CUDA_INTERPRETER_CUH
 #define CM_CUDA_INTERPRETER_CUH
 
+#include <algorithm>
 #include <cuda_pipeline_primitives.h>
 
 #include "cuda/launch.cuh"
@@ -14,13 +15,26 @@ constexpr int BATCH = 8;
 constexpr int SLOT_LENGTH = BATCH * WARP; // of one warp; element v of a lane is at v * WARP + lane
 constexpr int MAX_WARPS = 4;
 
-#define FOR_BATCH(v) _Pragma("unroll") for (int v = 0; v < BATCH; v++)
+#define FOR_BATCH(v) CM_UNROLL for (int v = 0; v < BATCH; v++)
 
 // A thread's elements: first + v * step for each v below count.
 struct Batch {
   int64_t first, step;
   int count;
 };
+
+// The long formulas need so many registers that their mere presence slows a kernel down. So each
+// kernel comes with them, and without them for the programs that call none.
+template <bool CALLS> struct Interpreted { cm_program program; };
+
+#define COUNT_OPERATOR(id, name, arity, rule, formula) +1
+
+inline bool makes_calls(const cm_program &program) {
+  constexpr int INLINE_OPERATORS = 0 CM_INLINE_OPERATORS(COUNT_OPERATOR);
+  return std::any_of(
+      program.instructions, program.instructions + program.instruction_count,
+      [](cm_instruction i) { return i.op >= INLINE_OPERATORS && i.op != CM_OP_LOOKUP; });
+}
 
 // Programs with many slots get smaller blocks, to stay in the shared memory that every card has.
 struct BlockShape {
@@ -50,7 +64,8 @@ __device__ inline void request(const cm_input &input, Batch batch, bool whole_ti
     const int lane = threadIdx.x % WARP;
     if (whole_tile && reinterpret_cast<uintptr_t>(from - lane) % 16 == 0) {
       // Copies of 16 bytes bypass the L1 cache, which the slots have left small.
-      _Pragma("unroll") for (int v = 0; v < BATCH; v += 2) {
+      CM_UNROLL
+      for (int v = 0; v < BATCH; v += 2) {
         __pipeline_memcpy_async(slot + v * WARP + lane, from + v * WARP + lane, 16);
       }
       return;
@@ -62,7 +77,8 @@ __device__ inline void request(const cm_input &input, Batch batch, bool whole_ti
     }
     return;
   }
-  _Pragma("unroll 1") for (int v = 0; v < batch.count; v++) {
+#pragma unroll 1
+  for (int v = 0; v < batch.count; v++) {
     const int64_t i = batch.first + v * batch.step;
     const int64_t index = input.contiguous ? input.map.offset + i : cm_map_index(&input.map, i);
     if (input.data == nullptr) {
@@ -133,6 +149,7 @@ static __device__ __noinline__ double call_operator(int op, double a, double b, 
     }                                                                                              \
     break;
 
+template <bool CALLS>
 __device__ inline void execute(const cm_program &program, cm_instruction instruction, int count,
                                double *slots, double (&values)[BATCH]) {
   double second[BATCH];
@@ -155,7 +172,7 @@ __device__ inline void execute(const cm_program &program, cm_instruction instruc
     break;
   default:
     FOR_BATCH(v) {
-      if (v < count) {
+      if (CALLS && v < count) {
         values[v] = call_operator(instruction.op, values[v], second[v],
                                   operand_at(program, slots, instruction.operands[2], v),
                                   operand_at(program, slots, instruction.operands[3], v));
@@ -175,13 +192,15 @@ __device__ inline void execute(const cm_program &program, cm_instruction instruc
 }
 
 // All lanes of a warp call this together. Values past the batch's count are meaningless.
-__device__ inline void evaluate(const cm_program &program, Batch batch, bool whole_tile,
+template <bool CALLS>
+__device__ inline void evaluate(const Interpreted<CALLS> &source, Batch batch, bool whole_tile,
                                 double (&values)[BATCH]) {
+  const cm_program &program = source.program;
   double *slots = own_slots(program);
   batch.first += program.start;
   load_inputs(program, batch, whole_tile, slots);
   for (int k = 0; k < program.instruction_count; k++) {
-    execute(program, program.instructions[k], batch.count, slots, values);
+    execute<CALLS>(program, program.instructions[k], batch.count, slots, values);
   }
 }
 

@@ -7,8 +7,7 @@
 #include "cuda/interpreter.cuh"
 
 constexpr int64_t THREADS_WANTED = 1 << 19;
-constexpr int MIN_RESIDENT_BLOCKS = 5; // more would make the interpreter spill registers
-constexpr int MIN_ROUNDS = 4;          // of work for a thread, before a group is cut
+constexpr int MIN_ROUNDS = 4; // of work for a thread, before a group is cut
 constexpr int64_t MOST_THREADS = 1 << 21;
 constexpr int MERGE_WIDTH = 128; // more parts than this are merged in two steps
 
@@ -21,14 +20,14 @@ struct Plan {
   cm_tally *partials; // null when each group is one part
 };
 
-template <cm_tally_kind KIND>
-static __device__ void merge_lanes(cm_tally &tally, cm_tally_rule rule, int lanes) {
+static __device__ void merge_lanes(cm_tally &tally, cm_tally_kind kind, cm_tally_rule rule,
+                                   int lanes) {
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
     const cm_tally other = {__shfl_down_sync(~0U, tally.value, distance),
                             __shfl_down_sync(~0U, tally.detail, distance),
                             __shfl_down_sync(~0U, tally.special, distance),
                             __shfl_down_sync(~0U, tally.skipped, distance)};
-    cm_tally_merge(&tally, KIND, rule, &other);
+    cm_tally_merge(&tally, kind, rule, &other);
   }
 }
 
@@ -42,16 +41,41 @@ struct Stored {
 };
 
 static __device__ void evaluate(const Stored &source, Batch batch, bool, double (&values)[BATCH]) {
+  const double *from = source.data + batch.first;
   FOR_BATCH(v) {
-    if (v < batch.count) {
-      values[v] = source.data[batch.first + v * batch.step];
+    // Keeps the compiler from working each address out anew, at ten times the cost of the step.
+    asm volatile("" : "+l"(from));
+    values[v] = v < batch.count ? __ldg(from) : 0;
+    from += batch.step;
+  }
+}
+
+static __device__ __forceinline__ void add_batch(cm_tally &tally, cm_tally_kind kind,
+                                                 cm_tally_rule rule, const double (&values)[BATCH],
+                                                 Batch places) {
+  bool ordinary = kind == CM_TALLY_SUM;
+  FOR_BATCH(v) {
+    ordinary &= v >= places.count || fabs(values[v]) < CM_HUGE_TERM;
+  }
+  if (ordinary) {
+    FOR_BATCH(v) {
+      if (v < places.count) {
+        cm_add_term(&tally, values[v]);
+      }
+    }
+    return;
+  }
+  FOR_BATCH(v) {
+    if (v < places.count) {
+      cm_tally_add(&tally, kind, rule, values[v], places.first + v * places.step);
     }
   }
 }
 
 // Adjacent threads read adjacent memory: along a column as a team, or across rows one by one.
-template <cm_tally_kind KIND, typename Source>
-static __device__ void tally_part(const Source &source, const Plan &plan, int64_t team) {
+template <typename Source>
+static __device__ __forceinline__ void tally_part(const Source &source, const Plan &plan,
+                                                  cm_tally_kind kind, int64_t team) {
   const cm_reduction &how = plan.how;
   const int team_size = 1 << plan.team_bits;
   const int member = threadIdx.x & (team_size - 1);
@@ -65,7 +89,7 @@ static __device__ void tally_part(const Source &source, const Plan &plan, int64_
   const int64_t origin = how.by_row ? group : group * how.length;
   const int64_t stride = how.by_row ? how.groups : 1;
 
-  cm_tally tally = cm_tally_start(KIND);
+  cm_tally tally = cm_tally_start(kind);
   for (int64_t tile = part * team_size * BATCH; __any_sync(~0U, active && tile < how.length);
        tile += plan.parts * team_size * BATCH) {
     const int64_t first = tile + member;
@@ -73,13 +97,9 @@ static __device__ void tally_part(const Source &source, const Plan &plan, int64_
                          active ? batch_count(how.length - first, plan.team_bits) : 0};
     double values[BATCH] = {};
     evaluate(source, batch, team_size == WARP && tile + SLOT_LENGTH <= how.length, values);
-    FOR_BATCH(v) {
-      if (v < batch.count) {
-        cm_tally_add(&tally, KIND, how.rule, values[v], first + v * team_size);
-      }
-    }
+    add_batch(tally, kind, how.rule, values, {first, team_size, batch.count});
   }
-  merge_lanes<KIND>(tally, how.rule, team_size);
+  merge_lanes(tally, kind, how.rule, team_size);
   if (active && member == 0) {
     if (plan.parts > 1) {
       plan.partials[group * plan.parts + part] = tally;
@@ -89,14 +109,20 @@ static __device__ void tally_part(const Source &source, const Plan &plan, int64_
   }
 }
 
+// The most blocks to a multiprocessor that leave each kernel the registers that it needs.
+template <typename Source> constexpr int RESIDENT_BLOCKS = 10;
+template <bool CALLS> constexpr int RESIDENT_BLOCKS<Interpreted<CALLS>> = CALLS ? 4 : 5;
+
+// The kernel with the long formulas is slow to compile, so one instance serves every kind.
 template <cm_tally_kind KIND, typename Source>
-static __global__ void __launch_bounds__(MAX_WARPS *WARP, (std::is_same_v<Source, Stored> ? 2 : 1) *
-                                                              MIN_RESIDENT_BLOCKS)
+static __global__ void __launch_bounds__(MAX_WARPS *WARP, RESIDENT_BLOCKS<Source>)
     tally_kernel(const __grid_constant__ Source source, const __grid_constant__ Plan plan) {
+  const cm_tally_kind kind =
+      std::is_same_v<Source, Interpreted<true>> ? cm_kind_of(plan.how.rule.reducer) : KIND;
   const int64_t teams_in_grid = int64_t(gridDim.x) * blockDim.x >> plan.team_bits;
   for (int64_t team = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) >> plan.team_bits;
        __any_sync(~0U, team < plan.teams); team += teams_in_grid) {
-    tally_part<KIND>(source, plan, team);
+    tally_part(source, plan, kind, team);
   }
 }
 
@@ -105,11 +131,12 @@ template <cm_tally_kind KIND>
 static __global__ void merge_kernel(const Plan plan, const cm_tally *tallies, int count,
                                     cm_tally *merged) {
   cm_tally tally = cm_tally_start(KIND);
-  _Pragma("unroll 4") for (int k = threadIdx.x; k < count; k += WARP) {
+#pragma unroll 4
+  for (int k = threadIdx.x; k < count; k += WARP) {
     const cm_tally other = tallies[int64_t(blockIdx.x) * count + k];
     cm_tally_merge(&tally, KIND, plan.how.rule, &other);
   }
-  merge_lanes<KIND>(tally, plan.how.rule, WARP);
+  merge_lanes(tally, KIND, plan.how.rule, WARP);
   if (threadIdx.x == 0 && merged != nullptr) {
     merged[blockIdx.x] = tally;
   } else if (threadIdx.x == 0) {
@@ -171,9 +198,12 @@ cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, voi
     constexpr cm_tally_kind KIND = decltype(kind)::value;
     if (stored.data != nullptr) {
       tally_kernel<KIND><<<blocks, block.threads, 0, cm_cuda.stream>>>(stored, plan);
+    } else if (makes_calls(*program)) {
+      tally_kernel<CM_TALLY_SUM><<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(
+          Interpreted<true>{*program}, plan);
     } else {
-      tally_kernel<KIND>
-          <<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(*program, plan);
+      tally_kernel<KIND><<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(
+          Interpreted<false>{*program}, plan);
     }
     if (plan.parts > 1) {
       merge_parts<KIND>(plan);

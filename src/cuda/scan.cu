@@ -26,10 +26,12 @@ static __global__ void __launch_bounds__(THREADS)
     const int64_t first = tile + threadIdx.x * RUN;
     double values[RUN];
     cm_tally own = cm_tally_start(KIND);
-    _Pragma("unroll") for (int v = 0; v < RUN; v++) {
+    CM_UNROLL
+    for (int v = 0; v < RUN; v++) {
       values[v] = first + v < end ? data[first + v] : 0;
     }
-    _Pragma("unroll") for (int v = 0; v < RUN; v++) {
+    CM_UNROLL
+    for (int v = 0; v < RUN; v++) {
       if (first + v < end) {
         cm_tally_add(&own, KIND, rule, values[v], first + v);
       }
@@ -39,7 +41,8 @@ static __global__ void __launch_bounds__(THREADS)
     Scan<THREADS>(storage).ExclusiveScan(own, before, carry, merge, total);
     __syncthreads();
     carry = merge(carry, total);
-    _Pragma("unroll") for (int v = 0; v < RUN; v++) {
+    CM_UNROLL
+    for (int v = 0; v < RUN; v++) {
       if (WRITE && first + v < end) {
         cm_tally_add(&before, KIND, rule, values[v], first + v);
         data[first + v] = cm_tally_result(&before, rule, first + v + 1);

@@ -1,12 +1,11 @@
 // Runs a fused program and writes its values.
 #include "cuda/interpreter.cuh"
 
-// Caps the registers, which the long formulas would otherwise raise for every program.
-constexpr int MIN_RESIDENT_BLOCKS = 6;
-
-static __global__ void __launch_bounds__(MAX_WARPS *WARP, MIN_RESIDENT_BLOCKS)
-    store_kernel(const __grid_constant__ cm_program program,
+template <bool CALLS>
+static __global__ void __launch_bounds__(MAX_WARPS *WARP, CALLS ? 5 : 6)
+    store_kernel(const __grid_constant__ Interpreted<CALLS> source,
                  const __grid_constant__ cm_destination to) {
+  const cm_program &program = source.program;
   const int64_t tile = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / WARP * SLOT_LENGTH;
   if (tile >= program.length) {
     return;
@@ -14,7 +13,7 @@ static __global__ void __launch_bounds__(MAX_WARPS *WARP, MIN_RESIDENT_BLOCKS)
   const int64_t first = tile + threadIdx.x % WARP;
   const Batch batch = {first, WARP, batch_count(program.length - first, WARP_BITS)};
   double values[BATCH] = {};
-  evaluate(program, batch, tile + SLOT_LENGTH <= program.length, values);
+  evaluate(source, batch, tile + SLOT_LENGTH <= program.length, values);
   if (to.positions == nullptr && cm_map_is_contiguous(&to.map)) {
     FOR_BATCH(v) {
       if (v < batch.count) {
@@ -30,15 +29,20 @@ static __global__ void __launch_bounds__(MAX_WARPS *WARP, MIN_RESIDENT_BLOCKS)
   }
 }
 
-cm_status cm_cuda_store(const cm_program *program, const cm_destination *to) {
+template <bool CALLS> static cm_status launch(const cm_program *program, const cm_destination *to) {
   const BlockShape block(*program);
   const unsigned blocks = unsigned(divide_up(program->length, block.threads * BATCH));
-  store_kernel<<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(*program, *to);
+  store_kernel<<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(
+      Interpreted<CALLS>{*program}, *to);
   return launched();
+}
+
+cm_status cm_cuda_store(const cm_program *program, const cm_destination *to) {
+  return makes_calls(*program) ? launch<true>(program, to) : launch<false>(program, to);
 }
 
 cm_status cm_cuda_check_kernels(void) {
   cudaFuncAttributes attributes;
-  return cm_cuda_check(cudaFuncGetAttributes(&attributes, store_kernel),
+  return cm_cuda_check(cudaFuncGetAttributes(&attributes, store_kernel<false>),
                        "loading the kernels (reinstall the package to build for this card)");
 }

@@ -19,14 +19,16 @@ static __global__ void transpose_kernel(Bits *from, Bits *to, int64_t rows, int6
   const auto moves = [=](int64_t i, int64_t j) {
     return i < rows && j < cols && (mode == TRANSPOSE || i > j);
   };
-  _Pragma("unroll") for (int step = 0; step < TILE; step += TILE_COLUMNS_AT_ONCE) {
+  CM_UNROLL
+  for (int step = 0; step < TILE; step += TILE_COLUMNS_AT_ONCE) {
     const int k = step + threadIdx.y;
     if (moves(top + threadIdx.x, left + k)) {
       tile[k][threadIdx.x] = from[top + threadIdx.x + (left + k) * rows];
     }
   }
   __syncthreads();
-  _Pragma("unroll") for (int step = 0; step < TILE; step += TILE_COLUMNS_AT_ONCE) {
+  CM_UNROLL
+  for (int step = 0; step < TILE; step += TILE_COLUMNS_AT_ONCE) {
     const int k = step + threadIdx.y;
     if (moves(top + k, left + threadIdx.x)) {
       to[left + threadIdx.x + (top + k) * cols] = tile[threadIdx.x][k];

@@ -17,7 +17,9 @@
 // For long formulas with several callers, which would otherwise bloat the kernels.
 #define CM_LONG_FORMULA static __device__ __noinline__ __attribute__((unused))
 #define CM_SHARED static __host__ __device__ inline
+#define CM_UNROLL _Pragma("unroll")
 #else
+#define CM_UNROLL
 #define CM_FORMULA static inline
 #define CM_LONG_FORMULA static inline
 #define CM_SHARED static inline

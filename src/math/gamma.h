@@ -36,7 +36,7 @@ CM_LONG_FORMULA double cm_stirling_error(double x) {
   return (1.0 / 12 - r * (1.0 / 360 - r * (1.0 / 1260 - r * tail))) / x;
 }
 
-CM_FORMULA double cm_digamma(double x) {
+CM_LONG_FORMULA double cm_digamma(double x) {
   double out = 0;
   if (x <= 0) {
     if (cm_is_whole(x)) {

@@ -5,8 +5,9 @@
 #define CM_OPERATORS_H
 
 #include "math/arithmetic.h"
+#include "math/distributions.h"
 #include "math/gamma.h"
-#include "math/log1p.h"
+#include "math/logarithm.h"
 #include "math/rounding.h"
 
 #define CM_MAX_OPERANDS 4
@@ -90,7 +91,8 @@ typedef enum {
   X(DIGAMMA, "digamma", 1, REAL, CM_KEEP_NA(cm_digamma(a)))                                        \
   X(TRIGAMMA, "trigamma", 1, REAL, CM_KEEP_NA(cm_trigamma(a)))                                     \
   X(BETA, "beta", 2, REAL, cm_beta(a, b))                                                          \
-  X(LBETA, "lbeta", 2, REAL, cm_lbeta(a, b))
+  X(LBETA, "lbeta", 2, REAL, cm_lbeta(a, b))                                                       \
+  CM_DISTRIBUTION_OPERATORS(X)
 
 #define CM_OPERATORS(X) CM_INLINE_OPERATORS(X) CM_CALLED_OPERATORS(X)
 

@@ -1,4 +1,4 @@
-// R's headers, and every .Call entry point that works on the device.
+// R's headers, and every .Call entry point.
 #ifndef CM_R_API_H
 #define CM_R_API_H
 
@@ -29,6 +29,9 @@
   X(assign, 3)                                                                                     \
   X(bind, 4)                                                                                       \
   X(overwrite, 4)                                                                                  \
+  X(exchange, 3)                                                                                   \
+  X(blas, 6)                                                                                       \
+  X(sample, 5)                                                                                     \
   X(reduce, 4)                                                                                     \
   X(reduce_lines, 6)                                                                               \
   X(norm2, 1)                                                                                      \
@@ -42,6 +45,10 @@
   X(cholesky, 1)                                                                                   \
   X(backsolve, 5)
 
+// These need no device, so they run unguarded.
+#define CM_PLAIN_ENTRY_POINTS(X)                                                                   \
+  X(counters, 0) X(any_has_class, 1) X(are_operands, 1) X(set_attributes, 2)
+
 #define CM_PARAMETERS_0 void
 #define CM_PARAMETERS_1 SEXP a
 #define CM_PARAMETERS_2 CM_PARAMETERS_1, SEXP b
@@ -52,12 +59,7 @@
 
 #define CM_DECLARE_ENTRY(name, count) SEXP cm_r_##name(CM_PARAMETERS_##count);
 CM_ENTRY_POINTS(CM_DECLARE_ENTRY)
+CM_PLAIN_ENTRY_POINTS(CM_DECLARE_ENTRY)
 #undef CM_DECLARE_ENTRY
-
-// These need no device, so they run unguarded.
-SEXP cm_r_counters(void);
-SEXP cm_r_any_has_class(SEXP values);
-SEXP cm_r_are_operands(SEXP values);
-SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes);
 
 #endif

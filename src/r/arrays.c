@@ -2,6 +2,7 @@
 #include "core/evaluate.h"
 #include "core/expression.h"
 #include "core/layout.h"
+#include "core/random.h"
 #include "core/transfer.h"
 #include "r/handle.h"
 #include "r/payload.h"
@@ -54,3 +55,17 @@ SEXP cm_r_identity(SEXP n, SEXP type) {
 }
 
 SEXP cm_r_sequence(SEXP length) { return cm_wrap(cm_sequence(cm_as_count(length))); }
+
+// `words` are the two of the key and then the four of the first counter.
+SEXP cm_r_sample(SEXP sampler, SEXP length, SEXP parameters, SEXP words, SEXP type) {
+  cm_sampling sampling = {.type = cm_type_named(type), .length = cm_as_count(length)};
+  for (int k = 0; k < 6; k++) {
+    *(k < 2 ? &sampling.key[k] : &sampling.origin.word[k - 2]) = (uint32_t)REAL_ELT(words, k);
+  }
+  cm_array *arrays[2] = {NULL};
+  const int count = Rf_length(parameters) < 2 ? Rf_length(parameters) : 2;
+  for (int k = 0; k < count; k++) {
+    arrays[k] = cm_operand(VECTOR_ELT(parameters, k));
+  }
+  return cm_wrap(cm_sample(cm_as_name(sampler), sampling, arrays, count));
+}

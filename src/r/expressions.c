@@ -100,21 +100,3 @@ SEXP cm_r_bind(SEXP parts, SEXP widths, SEXP extent, SEXP as_rows) {
   }
   return cm_wrap(cm_bind(arrays, counts, count, cm_as_count(extent), cm_as_flag(as_rows)));
 }
-
-// In place: y <- alpha x + y, or with no `alpha` y <- x, or with no `x` y <- alpha y.
-SEXP cm_r_overwrite(SEXP y, SEXP argument, SEXP x, SEXP alpha) {
-  cm_array *values = x != R_NilValue ? cm_operand(x) : NULL;
-  if (x != R_NilValue && values == NULL) {
-    return NULL;
-  }
-  const cm_target target = cm_target_of(y, cm_as_name(argument));
-  if (target.array == NULL) {
-    return NULL;
-  }
-  if (alpha != R_NilValue) {
-    values = cm_binary(CM_OP_MULTIPLY, cm_number(Rf_asReal(alpha)),
-                       x != R_NilValue ? values : target.array);
-    values = x != R_NilValue ? cm_binary(CM_OP_ADD, values, target.array) : values;
-  }
-  return cm_commit(y, cm_overwrite(target.array, target.writable, values));
-}

@@ -32,10 +32,7 @@ CM_ENTRY_POINTS(GUARDED_ENTRY)
 #define ROUTINE(name, function, count) {name, (DL_FUNC)(void (*)(void))(function), count},
 #define GUARDED_ROUTINE(name, count) ROUTINE(#name, guarded_##name, count)
 #define PLAIN_ROUTINE(name, count) ROUTINE(#name, cm_r_##name, count)
-#define ROUTINES                                                                                   \
-  CM_ENTRY_POINTS(GUARDED_ROUTINE)                                                                 \
-  PLAIN_ROUTINE(counters, 0)                                                                       \
-  PLAIN_ROUTINE(any_has_class, 1) PLAIN_ROUTINE(are_operands, 1) PLAIN_ROUTINE(set_attributes, 2)
+#define ROUTINES CM_ENTRY_POINTS(GUARDED_ROUTINE) CM_PLAIN_ENTRY_POINTS(PLAIN_ROUTINE)
 
 static const R_CallMethodDef routines[] = {ROUTINES{NULL, NULL, 0}};
 

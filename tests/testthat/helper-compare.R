@@ -1,7 +1,5 @@
 # Base R is the reference: these run one function on ordinary objects and on device arrays.
 
-testthat::local_edition(3, .env = globalenv())
-
 with_options <- function(new, code) {
   old <- options(new)
   on.exit(options(old))
@@ -64,7 +62,7 @@ expect_like_base <- function(f, ..., on = list(seq_len(...length())), tolerance 
       ))
     }
   }
-  expect(is.null(problems), problems[1])
+  expect(is.null(problems), paste(problems[1]))
 }
 
 either_side <- list(1, 2, 1:2)

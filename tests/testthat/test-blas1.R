@@ -9,7 +9,9 @@ test_that("the reductions agree with their formulas", {
       expect_equal(dotgpu(input, rev(x)), sum(x * rev(x)), tolerance = 1e-13)
     }
   }
-  for (scale in c(1e-320, 1e-200, 1e200)) expect_equal(nrm2gpu(creategpu(c(3, 4) * scale)) / scale, 5, tolerance = 1e-14)
+  for (scale in c(1e-320, 1e-200, 1e200)) {
+    expect_equal(nrm2gpu(creategpu(c(3, 4) * scale)) / scale, 5, tolerance = 1e-14)
+  }
   expect_identical(dotgpu(creategpu(46341L, type = "integer"), 46341L), 46341^2)
 })
 

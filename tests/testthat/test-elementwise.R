@@ -11,8 +11,9 @@ test_that("binary operators agree with base R on edge values of every type", {
     for (x in edge_values) {
       for (y in edge_values) {
         pairs <- all_pairs(x, y)
-        # Base R itself warns that these remainders have lost all accuracy.
-        if (name == "%%") pairs <- pairs[!(abs(log(abs(pairs$x / pairs$y))) > 18 & is.finite(1 * pairs$x + pairs$y) & pairs$x != 0 & pairs$y != 0) %in% TRUE, ]
+        # Where the operands' sizes differ this much, base R's own remainder loses its digits.
+        scale <- abs(log(abs(pairs$x)) - log(abs(pairs$y)))
+        if (name == "%%") pairs <- pairs[!is.finite(scale) | scale <= 18, ]
         exact <- !name %in% c("^", "%%")
         expect_like_base(name, pairs$x, pairs$y, on = either_side, tolerance = if (exact) 0 else 1e-11)
       }
@@ -40,7 +41,9 @@ test_that("operators recycle, and keep attributes, as base R does", {
 test_that("arithmetic has R's bits, and whole powers are exact", {
   set.seed(1)
   for (n in awkward_lengths) {
-    expect_like_base(function(a, b, c) a * b + c - a / b + sqrt(abs(c)) / 3, rnorm(n), rnorm(n), rnorm(n), tolerance = 0)
+    expect_like_base(
+      function(a, b, c) a * b + c - a / b + sqrt(abs(c)) / 3, rnorm(n), rnorm(n), rnorm(n), tolerance = 0
+    )
   }
   expect_like_base("^", rep(c(-3, 2, 5, 7, 10), each = 16), 0:15, tolerance = 0)
   expect_like_base(factorial, 0:20, tolerance = 0)
@@ -74,7 +77,9 @@ test_that("round and signif pick base R's candidate", {
   x <- c(edge_doubles, 0.15, 0.25, 0.35, 2.675, 1.005, 5e15 + 2, (1:2000 - 0.5) / 1000, rnorm(2000) * 10^(-8:11))
   for (digits in list(0, 1, 2, 3, 7, 15, -1, -3, 400, -400, NA, Inf, c(1, 2))) {
     expect_like_base(function(x) round(x, digits), x, tolerance = 0, tell_na_from_nan = FALSE, info = digits)
-    expect_like_base(function(x) signif(x, digits = digits), x, tolerance = 1e-15, tell_na_from_nan = FALSE, info = digits)
+    expect_like_base(
+      function(x) signif(x, digits = digits), x, tolerance = 1e-15, tell_na_from_nan = FALSE, info = digits
+    )
     expect_like_base(function(x) round(x, digits), c(15L, 25L, NA, -149L), info = digits)
   }
   expect_like_base(round, c(1.234, 5.678), 1:2)
@@ -114,9 +119,11 @@ test_that("ifelse has base R's types and laziness", {
 test_that("single precision rounds each step, and only a double array promotes it", {
   x <- as_single(c(0.1, NA, NaN, 3, 1e30))
   single <- creategpu(x, type = "single")
-  for (out in list(single * 0.3, 2L + single, exp(single), single + 1:5, pmax(single, 0.5), cumsum(single), single[2:3], c(single, 1), sweep(t(single), 2, 0.5))) {
-    expect_true(is_single(out))
-  }
+  results <- list(
+    single * 0.3, 2L + single, exp(single), single + 1:5, pmax(single, 0.5), cumsum(single), single[2:3],
+    c(single, 1), sweep(t(single), 2, 0.5)
+  )
+  for (out in results) expect_true(is_single(out))
   expect_true(identical(gathergpu(single * 0.3 + 1), as_single(as_single(x * 0.3) + 1)))
   expect_true(identical(gathergpu(single * x), x * x))
   expect_false(is_single(single * creategpu(2)))

@@ -5,7 +5,9 @@ vector_subscripts <- list(
   cbind(1:2, c(3, 1)), cbind(c(1, 0, NA), 2), cbind(3, 1), cbind(-1, 1), cbind("a2", "b1"), cbind("a2", "zz"),
   cbind(c(2, 2), 1, 2), matrix(c(TRUE, FALSE, NA), 2, 3)
 )
-indexed_samples <- shaped_samples[c("empty", "named", "six", "integers", "logicals", "labelled_matrix", "cube", "annotated")]
+indexed_samples <- shaped_samples[
+  c("empty", "named", "six", "integers", "logicals", "labelled_matrix", "cube", "annotated")
+]
 indexed_samples$line <- array(c(1, 2, 3), 3, list(k = c("e1", "e2", "e3")))
 
 margin_subscripts <- list(1, 2:1, c(2, 2), 0, -1, NA, c(1, NA), TRUE, c(FALSE, TRUE), logical(5), 4, "a2", "b1", NULL)

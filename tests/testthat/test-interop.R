@@ -78,14 +78,18 @@ test_that("attaching the package changes nothing for ordinary objects, in any or
     v <- c(x = 3, y = NA, z = 1)
     plain <- list(
       m %*% m, crossprod(m), tcrossprod(m, m), solve(m), solve(m, 1:2), chol(m), backsolve(m, 1:2),
-      forwardsolve(m, 1:2), diag(m), diag(2), diag(1, 2, 3), matrix(1:6, ncol = 2), matrix(), drop(m[, 1, drop = FALSE]),
+      forwardsolve(m, 1:2), diag(m), diag(2), diag(1, 2, 3), matrix(1:6, ncol = 2), matrix(),
+      drop(m[, 1, drop = FALSE]),
       which(v > 1), rowSums(m), colMeans(mtcars), norm(m), norm(m, "2"), apply(m, 1, "sum"),
       sweep(m, 2, 1:2), outer(1:2, 1:2, "+"), 1:2 %o% 1:2, kronecker(m, m), order(v), rank(v),
       order(c("b", "a"), decreasing = TRUE), pmin(v, 2, na.rm = TRUE), pmax(Sys.Date() - Sys.Date(), 1),
       var(m), var(v, na.rm = TRUE), sd(1:3), ifelse(TRUE, 1, stop()), atan2(1, 2), max.col(m, "first"),
       which.max(v), MASS::ginv(m), coef(MASS::rlm(mpg ~ wt, mtcars))
     )
-    sparse <- list(s %*% m, m %*% s, crossprod(s), solve(s), diag(s), rowSums(s), which(s > 0), kronecker(s, m), drop(s), norm(s))
+    sparse <- list(
+      s %*% m, m %*% s, crossprod(s), solve(s), diag(s), rowSums(s), which(s > 0), kronecker(s, m), drop(s),
+      norm(s)
+    )
     c(plain, lapply(sparse, as.matrix))
   })
   attach_and_probe <- function(packages) {
@@ -105,11 +109,19 @@ test_that("device arrays work beside Matrix, in either attach order", {
       for (package in packages) library(package, character.only = TRUE)
       m <- matrix(c(4, 1, 1, 3), 2)
       own <- function(x, v) {
-        list(x %*% v, crossprod(x), tcrossprod(v, x), t(x), solve(x), solve(m, v), chol(x), diag(x), rowSums(x), drop(x %*% v), which(x > 1), kronecker(x, x), mean(x), norm(x, "F"), norm(x), isSymmetric(x), diff(v), head(x, 1))
+        list(
+          x %*% v, crossprod(x), tcrossprod(v, x), t(x), solve(x), solve(m, v), chol(x), diag(x), rowSums(x),
+          drop(x %*% v), which(x > 1), kronecker(x, x), mean(x), norm(x, "F"), norm(x), isSymmetric(x),
+          diff(v), head(x, 1)
+        )
       }
       mixed <- function(x, v) {
-        unlist(recursive = FALSE, lapply(list(sparseMatrix(1:2, 2:1, x = c(2, 5)), Matrix(m + 1:4), Diagonal(2)), function(s) {
-          list(s %*% x, x %*% s, s %*% v, v %*% s, crossprod(s, x), tcrossprod(x, s), s + x, x * s, s * v, s > x, solve(s, v), solve(s, x), solve(x, s), kronecker(s, x), cbind(s, v), rbind(x, s))
+        others <- list(sparseMatrix(1:2, 2:1, x = c(2, 5)), Matrix(m + 1:4), Diagonal(2))
+        unlist(recursive = FALSE, lapply(others, function(s) {
+          list(
+            s %*% x, x %*% s, s %*% v, v %*% s, crossprod(s, x), tcrossprod(x, s), s + x, x * s, s * v, s > x,
+            solve(s, v), solve(s, x), solve(x, s), kronecker(s, x), cbind(s, v), rbind(x, s)
+          )
         }))
       }
       options(cudamatrix.implicit = "error")

@@ -3,7 +3,7 @@ descendants_of <- function(x) {
   colnames(renamed) <- c("p", "q")
   list(
     unclass(x), t(t(x)), t(x), renamed, structure(x, note = 1), x + 0, creategpu(x), x[, 1:2], c(x),
-    `dim<-`(x, NULL), replace(x, 1, x[1])
+    `dim<-`(x, NULL), replace(x, 1, x[1]), x[], drop(x), as.matrix(x), pmin(x), scalegpu(x, 1)
   )
 }
 

@@ -1,4 +1,7 @@
-products <- list("%*%" = function(x, y) x %*% y, crossprod = function(x, y) crossprod(x, y), tcrossprod = function(x, y) tcrossprod(x, y))
+products <- list(
+  "%*%" = function(x, y) x %*% y, crossprod = function(x, y) crossprod(x, y),
+  tcrossprod = function(x, y) tcrossprod(x, y)
+)
 
 test_that("products give base R's shapes, dimnames and errors", {
   set.seed(1)

@@ -13,9 +13,9 @@ test_that("reductions agree with base R on edge values", {
         expect_like_base(f, x, tell_na_from_nan = !mixed_missing, info = c(name, na_rm))
       }
     }
-    for (f in list(which.min, which.max, anyNA, function(x) range(x, finite = TRUE), function(x) var(c(x), na.rm = TRUE))) {
-      expect_like_base(f, x, info = deparse(f))
-    }
+    for (name in c("which.min", "which.max", "anyNA")) expect_like_base(name, x)
+    expect_like_base(function(x) range(x, finite = TRUE), x)
+    expect_like_base(function(x) var(c(x), na.rm = TRUE), x)
     for (name in c("cumsum", "cumprod", "cummax", "cummin")) {
       expect_like_base(name, x, tell_na_from_nan = !mixed_missing)
     }
@@ -60,7 +60,9 @@ test_that("row and column reductions agree with base R on every shape", {
     x <- random_matrix(shape[[1]], shape[[2]])
     x[seq_along(x) %% 97 == 5] <- NA
     for (na_rm in c(FALSE, TRUE)) {
-      for (f in list(rowSums, colSums, rowMeans, colMeans)) expect_like_base(function(x) f(x, na_rm) + f(x * 2, na_rm), x, floor = 1)
+      for (f in list(rowSums, colSums, rowMeans, colMeans)) {
+        expect_like_base(function(x) f(x, na_rm) + f(x * 2, na_rm), x, floor = 1)
+      }
     }
     for (type in c("O", "I", "F", "M", "1", "e")) expect_like_base(function(x) norm(x, type), replace(x, is.na(x), 1))
     for (ties in c("first", "last")) expect_like_base(function(x) max.col(x, ties), round(x), info = ties)

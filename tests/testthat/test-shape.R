@@ -9,8 +9,10 @@ test_that("reshaping agrees with base R", {
     function(x) diag(x, 3), function(x) diag(x, 2, 4), function(x) diag(x, names = FALSE),
     function(x) `diag<-`(x, 0.5), function(x) `diag<-`(x, 1:2)
   )
-  for (x in c(shaped_samples, list(matrix(1:4, 2, dimnames = list(1:2, 1:2)), array(1:2, c(1, 2, 1), list("a", NULL, "b"))))) {
-    for (f in reshapes) expect_like_base(f, x, info = deparse(f)[1:2], implicit = if (identical(f, isSymmetric) && !is.matrix(x) || length(dim(x)) > 2 && grepl("diag", deparse1(f))) "allow" else "error")
+  square <- matrix(1:4, 2, dimnames = list(1:2, 1:2))
+  thin <- array(1:2, c(1, 2, 1), list("a", NULL, "b"))
+  for (x in c(shaped_samples, list(square, thin))) {
+    for (f in reshapes) expect_like_base(f, x, info = deparse(f)[1:2])
   }
   for (order in list(NULL, c(2, 1, 3), c(3, 1, 2))) expect_like_base(function(x) aperm(x, order), shaped_samples$cube)
 })
@@ -18,7 +20,9 @@ test_that("reshaping agrees with base R", {
 test_that("results stay on the device, with the class of their shape", {
   x <- creategpu(1:6)
   expect_s3_class(`dim<-`(x, 2:3), "gpumatrix")
-  for (out in list(drop(matrix(x)), c(matrix(x)), rep(x, 2), head(x, 2), diag(diag(x)))) expect_s3_class(out, "gpuvector")
+  for (out in list(drop(matrix(x)), c(matrix(x)), rep(x, 2), head(x, 2), diag(diag(x)))) {
+    expect_s3_class(out, "gpuvector")
+  }
   expect_equal(cost_of(drop(as.matrix(x)))$bytes_allocated, 0)
 })
 
@@ -28,7 +32,9 @@ test_that("rep agrees with base R", {
     list(c(2, 0, 1)), list(each = 0), list(-1), list(len = 2), list()
   )
   for (x in shaped_samples[c("empty", "scalar", "named", "integers", "matrix", "annotated")]) {
-    for (arguments in choices) expect_like_base(function(x) do.call(rep, c(list(x), arguments)), x, info = deparse(arguments))
+    for (arguments in choices) {
+      expect_like_base(function(x) do.call(rep, c(list(x), arguments)), x, info = deparse(arguments))
+    }
   }
 })
 

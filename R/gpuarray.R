@@ -1,0 +1,69 @@
+#' Device arrays
+#'
+#' A device array, made by [creategpu()], is a real R vector, matrix or array whose data live on the
+#' device. Any R function accepts it and gives base R's value, type, attributes and errors. The
+#' functions below run on the device. Any other reads a copy that is downloaded on first touch;
+#' `options(cudamatrix.implicit = "warn")` shows where that happens.
+#'
+#' @section On the device:
+#' | Group | Functions |
+#' |---|---|
+#' | Linear algebra | `%*%`, `crossprod`, `tcrossprod`, `t`, `solve`, `chol`, `backsolve`, `forwardsolve` |
+#' | Element-wise | the groups [Ops] and [Math], `xor`, `atan2`, `beta`, `lbeta`, `ifelse`, [pmin()], [pmax()] |
+#' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA`, `isSymmetric` |
+#' | Pairing | `sweep`, `outer`, `%o%`, `kronecker` |
+#' | Reductions | the group [Summary], `mean`, `var` of a vector, `sd`, `which.min`, `which.max`, `norm` (not `"2"`) |
+#' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `max.col` |
+#' | `apply` on a matrix | with `sum`, `mean`, `min`, `max`, `var` or `sd` |
+#' | Order | `sort`, [order()], `rank`, `rev`, `median`, `quantile`, `diff` |
+#' | Indexing | `[`, `[[`, `[<-`, `[[<-`, `which`, `head`, `tail`, `diag`, `diag<-` |
+#' | Shape | `dim<-`, names and dimnames, `drop`, `matrix`, `as.matrix`, `aperm`, `rep`, `c`, `cbind`, `rbind` |
+#' | `d`, `p` and `q` functions | `norm`, `lnorm`, `logis`, `exp`, `unif` |
+#' | `d` and `p` functions | `gamma`, `chisq`, `beta`, `t`, `f`, `binom`, `pois`, without `ncp` |
+#'
+#' Host and device operands mix freely, and results stay on the device. The exceptions are a
+#' reduction to one number, `range`, `quantile` and a single element `x[i]`, which are ordinary R
+#' values. [gathergpu()], `as.vector`, `as.numeric`, `as.integer`, `as.logical`, `as.list` and
+#' `as.data.frame` download.
+#'
+#' @section Fusion:
+#' An element-wise call checks shapes and types at once, and computes later. When its values are
+#' needed, the whole expression runs as one pass with no temporaries, together with the reduction
+#' that it feeds. A result that is needed a second time is stored. `t(x)` costs nothing in a product.
+#' Replacing a few elements does not copy the array, and still leaves earlier copies alone.
+#'
+#' @section Differences from base R:
+#' * Warnings that depend on values, such as "NaNs produced" or integer overflow, are not raised.
+#' * Results agree to rounding. `+`, `-`, `*`, `/` and `sqrt` have R's bits, and the same inputs
+#'   always give the same bits on the same machine. Distribution functions agree with `stats` to a
+#'   relative 1e-12, or 1e-9 in far tails and at large parameters.
+#' * Where NA meets NaN either may result. In a single-precision product or solve, NA becomes NaN.
+#' * `max.col` breaks ties at random as base R does, but with other draws.
+#' * `solve` in single precision takes its default `tol` from that precision. On the GPU it refuses
+#'   more than 46,340 rows, beyond which cuSOLVER's pivoting is not reliable.
+#'
+#' @section Calls that download:
+#' These give the right result, on the host:
+#' * `c`, `ifelse`, and the groups `Math` and `Summary`, when the first argument is ordinary. Write
+#'   `max(x, 0)`, not `max(0, x)`.
+#' * Calls from another package's code to a function that base R does not make generic, such as
+#'   `rowSums` or `ifelse`.
+#' * `solve` and `chol` of a matrix that holds NA, NaN or Inf.
+#' * An operation with a Matrix object, or an operand of another class. Before R 4.3, an operator
+#'   cannot choose between two classes that both have methods, so gather `x` in `x + data_frame`.
+#'
+#' Code that tests `is.vector()`, such as `rle`, `embed` and `stack`, needs [gathergpu()] first.
+#'
+#' @section Saving:
+#' [saveRDS()] and [save()] store the values as plain R data, with their names and storage type. The
+#' file opens in any R, with or without a GPU or this package, and in every later version of it.
+#'
+#' @examples
+#' x <- creategpu(as.matrix(trees))
+#' centred <- sweep(x, 2, colMeans(x))
+#' crossprod(centred) / (nrow(x) - 1)
+#' sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
+#' @name gpuarray
+#' @aliases gpumatrix gpuvector
+#' @evalRd source("tools/method-aliases.R")$value
+NULL

@@ -1,0 +1,188 @@
+#' RCUDA's functions that return a new result
+#'
+#' Scripts written for RCUDA call these. Each is the base R code beside it, which new code can use
+#' directly. They compute in double, or in single when the device operands are single.
+#'
+#' | Function | Value |
+#' |---|---|
+#' | `addgpu`, `subtractgpu`, `multiplygpu`, `dividegpu` | `x + y`, `x - y`, `x * y`, `x / y` |
+#' | `scalegpu`, `vectincregpu`, `powergpu` | `alpha * input`, `input + alpha`, `input^alpha` |
+#' | `sqrtgpu`, `expgpu`, `loggpu`, `gammagpu` | `sqrt()`, `exp()`, `log()`, `gamma()` |
+#' | `betagpu` | `beta(x, y)`, extended to negative arguments by the gamma function |
+#' | `dnormgpu`, `pnormgpu` | `dnorm(input, mean, sd)`, `pnorm(input)` |
+#' | `dgammagpu` | `dgamma(input, shape = k, scale = theta)` |
+#' | `dbetagpu` | `dbeta(input, k, theta)` |
+#' | `sumgpu`, `meangpu`, `vargpu` | `sum()`, `mean()` and `var()` of all the elements |
+#' | `subsetgpu` | `input[index]` |
+#' | `mvgpu`, `mmgpu` | `drop(X %*% y)`, `X %*% Y` |
+#' | `tgpu`, `inversegpu` | `t(X)`, `solve(X)` |
+#'
+#' The element-wise functions of two arrays do not recycle: `x` and `y` must have the same number of
+#' elements. The result has the shape of `x`, or of `y` if `x` has one column (for `betagpu`, always
+#' that of `x`).
+#'
+#' @param input,x,y,X,Y Device arrays or ordinary objects.
+#' @param alpha,k,theta Numbers.
+#' @param mean,sd One number, or one for each element of `input`.
+#' @param index Positions from 1 to `length(input)`.
+#' @return `sumgpu`, `meangpu` and `vargpu` return a number. The others return a device array, or an
+#'   ordinary object if no operand is on the device.
+#' @seealso `vignette("rcuda", package = "cudamatrix")`
+#' @examples
+#' x <- creategpu(1:4)
+#' sumgpu(multiplygpu(x, x))
+#' mmgpu(diag(2), matrix(1:4, 2))
+#' @name named
+NULL
+
+# `out` goes where its operands came from.
+placed_like <- function(out, ...) if (any_on_device(...)) out else gathergpu(out)
+
+real_operand <- function(x, name = deparse(substitute(x))) {
+  force(name)
+  x <- check_operand(x, name)
+  if (isgpu(x) && is.double(x)) x else with_attributes(cast(x, "double"), shape_of(x))
+}
+
+map_input <- function(operator, input, ...) {
+  x <- real_operand(input)
+  placed_like(map(operator, x, ..., attributes = shape_of(x)), input, ...)
+}
+
+map_pair <- function(combine, x, y, shape_of_x = NCOL(x) != 1) {
+  first <- check_operand(x)
+  second <- check_operand(y)
+  check_same_length(first, second)
+  shape <- shape_of(if (shape_of_x) first else second)
+  if (!is.double(first) && !is.double(second)) first <- cast(first, "double")
+  placed_like(with_attributes(combine(first, second), shape), x, y)
+}
+
+operator_of_pair <- function(operator) function(x, y) map_pair(function(a, b) map(operator, a, b), x, y)
+
+#' @rdname named
+#' @export
+addgpu <- operator_of_pair("+")
+
+#' @rdname named
+#' @export
+subtractgpu <- operator_of_pair("-")
+
+#' @rdname named
+#' @export
+multiplygpu <- operator_of_pair("*")
+
+#' @rdname named
+#' @export
+dividegpu <- operator_of_pair("/")
+
+#' @rdname named
+#' @export
+betagpu <- function(x, y) {
+  extended_beta <- function(a, b) {
+    a <- cast(a)
+    b <- cast(b)
+    map("ifelse", a < 0 | b < 0, gamma(a) / gamma(a + b) * gamma(b), beta(a, b))
+  }
+  map_pair(extended_beta, x, y, shape_of_x = TRUE)
+}
+
+#' @rdname named
+#' @export
+scalegpu <- function(input, alpha) map_input("*", input, check_number(alpha))
+
+#' @rdname named
+#' @export
+vectincregpu <- function(input, alpha = 1) map_input("+", input, check_number(alpha))
+
+#' @rdname named
+#' @export
+powergpu <- function(input, alpha = 1) map_input("^", input, check_number(alpha))
+
+#' @rdname named
+#' @export
+sqrtgpu <- function(input) map_input("sqrt", input)
+
+#' @rdname named
+#' @export
+expgpu <- function(input) map_input("exp", input)
+
+#' @rdname named
+#' @export
+loggpu <- function(input) map_input("log", input)
+
+#' @rdname named
+#' @export
+gammagpu <- function(input) map_input("gamma", input)
+
+#' @rdname named
+#' @export
+dnormgpu <- function(input, mean = 0, sd = 1) {
+  n <- length(check_operand(input))
+  if (!all(lengths(list(check_operand(mean), check_operand(sd))) %in% c(1, n))) {
+    abort("'mean' and 'sd' must have length 1 or ", count_text(n), ", the length of 'input'")
+  }
+  map_input("dnorm", input, check_operand(mean), check_operand(sd), distribution_options())
+}
+
+#' @rdname named
+#' @export
+pnormgpu <- function(input) map_input("pnorm", input, 0, 1, distribution_options())
+
+#' @rdname named
+#' @export
+dgammagpu <- function(input, k = 1, theta = 1) {
+  map_input("dgamma", input, check_number(k), check_number(theta), distribution_options())
+}
+
+#' @rdname named
+#' @export
+dbetagpu <- function(input, k = 1, theta = 1) {
+  map_input("dbeta", input, check_number(k), check_number(theta), distribution_options())
+}
+
+#' @rdname named
+#' @export
+sumgpu <- function(x) reduce(check_operand(x), "sum")
+
+#' @rdname named
+#' @export
+meangpu <- function(x) reduce(check_operand(x), "mean")
+
+#' @rdname named
+#' @export
+vargpu <- function(x) reduce(check_operand(x), "var")
+
+#' @rdname named
+#' @export
+subsetgpu <- function(input, index) {
+  x <- real_operand(input)
+  if (!is.numeric(index) || !are_operands(index) || anyNA(index) ||
+        length(index) > 0 && (min(index) < 1 || max(index) >= length(x) + 1)) {
+    abort("'index' must hold positions from 1 to ", count_text(length(x)))
+  }
+  placed_like(stored(take(x, map("trunc", index))), input, index)
+}
+
+#' @rdname named
+#' @export
+mvgpu <- function(X, y) {
+  a <- real_operand(X, "X")
+  x <- check_operand(y)
+  shape <- matrix_shape(a, name = "X")
+  check_conformable(shape[[2]] == vector_length(x, "y"), X = a, y = x)
+  out <- multiply_matrices(as_matrix(a), relabel(x, list(dim = c(length(x), 1))))
+  placed_like(cast(out), X, y)
+}
+
+#' @rdname named
+#' @export
+mmgpu <- function(X, Y) placed_like(multiply_matrices(check_operand(X), check_operand(Y)), X, Y)
+
+#' @rdname named
+#' @export
+tgpu <- function(X) placed_like(t(real_operand(X)), X)
+
+#' @rdname named
+#' @export
+inversegpu <- function(X) placed_like(solve(real_operand(X)), X)
