@@ -153,7 +153,8 @@ quantile.gpuarray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
   if (!are_operands(x, probs) || !isTRUE(type %in% 1:9) || ...length() > 0) {
     return(on_host("quantile", x, probs, na.rm, names, type, digits, ...))
   }
-  labels <- names(quantile(0, probs, names = names, digits = digits))
+  # This checks the arguments, and shows the names and the type that this version of R gives.
+  model <- quantile(vector(typeof(x), 1), probs, names = names, type = type, digits = digits)
   sorted <- sorted_values(x)
   n <- length(sorted)
   if (n < length(x) && !check_flag(na.rm)) {
@@ -163,11 +164,11 @@ quantile.gpuarray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names =
   neighbours <- host_vector(take(sorted, pmax(pmin(c(at$below, at$below + 1), n), 1)))
   low <- neighbours[seq_along(probs)]
   high <- neighbours[-seq_along(probs)]
-  out <- if (type == 7) as.double(low) else low
+  out <- as.vector(low, typeof(model))
   out[which(at$weight == 1)] <- high[which(at$weight == 1)]
   between <- which(at$weight > 0 & at$weight < 1 & low != high)
   if (length(between) > 0) out[between] <- ((1 - at$weight) * low + at$weight * high)[between]
-  stats::setNames(out, labels)
+  stats::setNames(out, names(model))
 }
 
 # Hyndman and Fan (1996): the order statistic below each quantile, and the weight of the next.
@@ -199,7 +200,9 @@ diff.gpuarray <- function(x, lag = 1L, differences = 1L, ...) {
   }
   shape <- if (is.matrix(x)) dim(x) else c(length(x), 1)
   if (lag * differences >= shape[[1]]) {
-    return(x[0])
+    # What base R makes of too few rows depends on its version.
+    empty <- diff(gathergpu(if (is.matrix(x)) x[0, , drop = FALSE] else x[0]), lag, differences)
+    return(creategpu(empty, type = if (is.double(x)) storage_type(x) else typeof(empty)))
   }
   out <- x
   rows <- shape[[1]]

@@ -10,10 +10,7 @@
     return(x)
   }
   if (length(subscripts) == 0) subscripts <- list(omitted)
-  # Assigning by name turns a one-dimensional array into a vector.
-  if (length(dim(x)) == 1 && is.character(subscripts[[1]]) && !is_matrix_subscript(subscripts[[1]], x)) {
-    x <- stretch(x, length(x))
-  }
+  if (loses_dim(x, subscripts[[1]])) x <- stretch(x, length(x))
   if (length(value) == 1 && is_device_mask(subscripts, x)) {
     return(map("ifelse", map("&", subscripts[[1]], !is.na(subscripts[[1]])), value, x, attributes = attributes(x)))
   }
@@ -29,6 +26,11 @@
   if (length(value) == 0) abort("replacement has length zero")
   if (length(value) > 1) abort("more elements supplied than there are to replace")
   replace_elements(x, subscripts, value, resolve_element)
+}
+
+# Before R 4.6, assigning by name turns a one-dimensional array into a vector.
+loses_dim <- function(x, i) {
+  length(dim(x)) == 1 && is.character(i) && !is_matrix_subscript(i, x) && getRversion() < "4.6.0"
 }
 
 is_device_mask <- function(subscripts, x) {

@@ -1,6 +1,7 @@
 # Beside an object of the Matrix package a device array is downloaded, and Matrix does the work.
 # Its own methods would mistake our class, or try for ever to convert it.
 
+#' @importFrom methods Arith Compare Logic
 #' @exportMethod Arith Compare Logic crossprod tcrossprod
 #' @rawNamespace if (getRversion() >= "4.3.0") exportMethods("%*%")
 NULL

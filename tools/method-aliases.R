@@ -3,7 +3,7 @@ local({
   namespace <- asNamespace("cudamatrix")
   aliases <- unlist(lapply(methods::getGenerics(namespace), function(name) {
     signatures <- methods::findMethods(name, namespace)@signatures
-    vapply(signatures, function(signature) sub("(,ANY)+$", "", paste(c(name, signature), collapse = ",")), "")
+    vapply(signatures, function(signature) paste(c(name, signature), collapse = ","), "")
   }))
   # These two exist only from R 4.3.
   aliases <- union(aliases, c("%*%,Matrix,gpuarray", "%*%,gpuarray,Matrix"))

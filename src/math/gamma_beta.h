@@ -105,11 +105,14 @@ CM_LONG_FORMULA cm_tail cm_pbeta(double x, double y, double a, double b) {
   if (a < 0 || b < 0) {
     return cm_undefined_tail();
   }
-  if (x <= 0 || y <= 0) {
+  if (x < 0 || y <= 0) {
     return cm_beyond(x > 0);
   }
   if (cm_beta_is_degenerate(a, b)) {
     return a == 0 && b == 0 ? cm_make_tail(-CM_LOG_2, false) : cm_beyond(x >= cm_beta_limit(a, b));
+  }
+  if (x == 0) {
+    return cm_beyond(false);
   }
   return cm_beta_tail(x, y, a, b);
 }

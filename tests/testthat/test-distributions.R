@@ -92,11 +92,12 @@ test_that("the edges of the support and of the parameters agree with stats", {
   edges <- c(NA, NaN, -Inf, -1, 0, 0.5, 1, 2, 3, Inf)
   for (family in names(parameter_grids)) {
     operands <- expand.grid(rep(list(edges), length(parameter_grids[[family]]) + 1))
-    # stats says that a beta variate that sits at 1 exceeds any bound, and allows a rate of -Inf.
+    # Each version of stats has its own slips at the ends of a degenerate beta distribution.
     if (family == "beta") {
-      at_one <- operands[[3]] %in% 0 | operands[[2]] %in% Inf
-      operands <- operands[!at_one | !operands[[1]] %in% c(1:3, Inf), ]
+      degenerate <- operands[[2]] %in% c(0, Inf) | operands[[3]] %in% c(0, Inf)
+      operands <- operands[!degenerate | operands[[1]] %in% c(NA, NaN, 0.5), ]
     }
+    # stats allows a rate of -Inf.
     if (family == "exp") operands <- operands[!operands[[2]] %in% -Inf, ]
     each_function(family, function(name, options) {
       # Where stats gives NaN for an infinite argument, these may give the limit instead.
@@ -106,6 +107,13 @@ test_that("the edges of the support and of the parameters agree with stats", {
       expect_like_stats(name, options, operands[!limits, ], tolerance = 1e-12, floor = 1)
     })
   }
+})
+
+test_that("a degenerate beta distribution is a point mass", {
+  at <- creategpu(c(-1, 0, 1, 2))
+  expect_identical(gathergpu(pbeta(at, 0, 1)), c(0, 1, 1, 1))
+  expect_identical(gathergpu(pbeta(at, Inf, 1)), c(0, 0, 1, 1))
+  expect_identical(gathergpu(dbeta(at, 0, 0)), c(0, Inf, Inf, 0))
 })
 
 test_that("a device operand may stand anywhere, and gives its attributes as in stats", {
