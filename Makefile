@@ -9,6 +9,7 @@
 # CONFIGURE_ARGS goes to ./configure.
 
 BUILD ?= build
+MAKEFLAGS += -j$(shell nproc)
 PACKAGE := DESCRIPTION LICENSE NAMESPACE configure R src demo man
 export R_LIBS := $(abspath $(BUILD))/library$(if $(R_LIBS),:$(R_LIBS))
 

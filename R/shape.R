@@ -129,3 +129,14 @@ rep.gpuarray <- function(x, times = 1, length.out = NA, each = 1, ...) {
   }
   with_attributes(out, list(names = names))
 }
+
+# Without these two, R would fall back on rep() and keep the names.
+#' @method rep_len gpuarray
+#' @export
+rep_len.gpuarray <- function(x, length.out) {
+  if (isgpu(x) && length(x) > 0) recycle(x, check_count(length.out)) else on_host("rep_len", x, length.out)
+}
+
+#' @method rep.int gpuarray
+#' @export
+rep.int.gpuarray <- function(x, times) if (isgpu(x)) rep(cast(x), times) else on_host("rep.int", x, times)

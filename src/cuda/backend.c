@@ -80,6 +80,9 @@ static cm_status start(int device, size_t *capacity) {
   cm_cuda.device = device;
   CM_TRY(cm_cuda_check(cudaSetDevice(device), doing));
   CM_TRY(cm_cuda_check(cudaMemGetInfo(&unused, capacity), doing));
+  CM_TRY(cm_cuda_check(
+      cudaDeviceGetAttribute(&cm_cuda.multiprocessors, cudaDevAttrMultiProcessorCount, device),
+      doing));
   CM_TRY(cm_cuda_check_kernels());
   CM_TRY(cm_cuda_check(cudaStreamCreateWithFlags(&cm_cuda.stream, cudaStreamNonBlocking), doing));
   CM_TRY(cm_cuda_open_memory());

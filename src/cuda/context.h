@@ -12,7 +12,7 @@ extern "C" {
 #include "core/backend.h"
 
 typedef struct {
-  int device;
+  int device, multiprocessors;
   cudaStream_t stream;
 } cm_cuda_context;
 

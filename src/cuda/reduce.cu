@@ -1,12 +1,15 @@
 // Runs a fused program and reduces its values by rows or by columns.
 //
 // Each group is cut into parts, and a team of adjacent threads tallies one part. The cut depends
-// on the shape alone, so the result has the same bits whatever program produced the values.
+// on the shape and the card alone, so the result has the same bits whatever program produced the
+// values.
 #include <algorithm>
 
 #include "cuda/interpreter.cuh"
 
-constexpr int64_t THREADS_WANTED = 1 << 19;
+// For each multiprocessor: a whole number of waves of every kernel below, so that none ends with
+// the card half idle.
+constexpr int64_t THREADS_WANTED = 20 * MAX_WARPS * WARP;
 constexpr int MIN_ROUNDS = 4; // of work for a thread, before a group is cut
 constexpr int64_t MOST_THREADS = 1 << 21;
 constexpr int MERGE_WIDTH = 128; // more parts than this are merged in two steps
@@ -163,7 +166,7 @@ static Plan make_plan(const cm_reduction &how, void *out, cm_type type) {
   while (!how.by_row && (1 << plan.team_bits) < WARP && (BATCH << plan.team_bits) < how.length) {
     plan.team_bits++;
   }
-  const int64_t wanted = THREADS_WANTED / (how.groups << plan.team_bits);
+  const int64_t wanted = THREADS_WANTED * cm_cuda.multiprocessors / (how.groups << plan.team_bits);
   const int64_t worthwhile = how.length / (int64_t(MIN_ROUNDS * BATCH) << plan.team_bits);
   plan.parts = std::max<int64_t>(1, std::min(wanted, worthwhile));
   plan.parts -= plan.parts > MERGE_WIDTH ? plan.parts % MERGE_WIDTH : 0;

@@ -84,6 +84,11 @@ test_that("attaching the package changes nothing for ordinary objects, in any or
       sweep(m, 2, 1:2), outer(1:2, 1:2, "+"), 1:2 %o% 1:2, kronecker(m, m), order(v), rank(v),
       order(c("b", "a"), decreasing = TRUE), pmin(v, 2, na.rm = TRUE), pmax(Sys.Date() - Sys.Date(), 1),
       var(m), var(v, na.rm = TRUE), sd(1:3), ifelse(TRUE, 1, stop()), atan2(1, 2), max.col(m, "first"),
+      diag(nrow = 2), dgamma(1:2, 2, scale = 3), pgamma(1, 2, 3), pt(1, 2, ncp = 1), qnorm(0.2, log.p = FALSE),
+      local({
+        own <- function(x, y = 1) x + y
+        list(apply(m, 1, "own"), outer(1:2, 1:2, "own"), sweep(m, 1, 1:2, "own"))
+      }),
       which.max(v), MASS::ginv(m), coef(MASS::rlm(mpg ~ wt, mtcars))
     )
     sparse <- list(

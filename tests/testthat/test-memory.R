@@ -13,19 +13,30 @@ test_that("a loop may allocate 100 times the limit, and spends little time colle
   out <- in_new_process({
     suppressMessages(library(Matrix))
     library(cudamatrix)
-    # A collection costs the same on both back ends, so the faster one gets the larger problem.
-    n <- if (gpubackend() == "cuda") 2048 else 512
-    limit <- 8 * n^2 * if (gpubackend() == "cuda") 256 else 32
+    # A collection costs the same on every device, so the product is sized to take 5 ms or more.
+    n <- 100
+    repeat {
+      x <- gpusync(onesgpu(n, n) / n)
+      if (min(replicate(3, system.time(gpusync(x %*% x), gcFirst = FALSE)[["elapsed"]])) >= 0.005) break
+      n <- round(1.25 * n)
+    }
+    limit <- 32 * 8 * n^2
     options(cudamatrix.memory_limit = limit)
-    x <- creategpu(matrix(1 / n, n, n))
+    invisible(gc())
+    before <- gpustats()
+    most_live <- 0
     seconds <- system.time({
-      while (gpustats()$bytes_allocated < 100 * limit) y <- x %*% x
+      for (i in 1:3200) {
+        y <- x %*% x
+        most_live <- max(most_live, gpustats()$bytes_live)
+      }
       gpusync(y)
     })[["elapsed"]]
-    c(gpustats(), limit = limit, seconds = seconds, mean = mean(y) * n)
+    c(Map(`-`, gpustats(), before), most_live = most_live, limit = limit, seconds = seconds, mean = mean(y) * n)
   })
   expect_equal(out$mean, 1)
-  expect_lte(out$bytes_peak, out$limit)
+  expect_gte(out$bytes_allocated, 100 * out$limit)
+  expect_lte(out$most_live, out$limit)
   expect_lt(out$collection_seconds / out$seconds, 0.1)
 })
 

@@ -35,6 +35,8 @@ test_that("rep agrees with base R", {
     for (arguments in choices) {
       expect_like_base(function(x) do.call(rep, c(list(x), arguments)), x, info = deparse(arguments))
     }
+    expect_like_base(function(x) rep_len(x, 4), x)
+    expect_like_base(function(x) rep.int(x, 2), x)
   }
 })
 
