@@ -13,6 +13,7 @@ MAKEFLAGS += -j$(shell nproc)
 PACKAGE := DESCRIPTION LICENSE NAMESPACE configure R src demo man
 export R_LIBS := $(abspath $(BUILD))/library$(if $(R_LIBS),:$(R_LIBS))
 
+.NOTPARALLEL:
 .PHONY: build demo test bench docs dist clean
 
 demo: build
