@@ -113,7 +113,11 @@ static __device__ __forceinline__ void tally_part(const Source &source, const Pl
 }
 
 // The most blocks to a multiprocessor that leave each kernel the registers that it needs.
+#if __CUDA_ARCH__ == 750 // holds only 1024 threads
+template <typename Source> constexpr int RESIDENT_BLOCKS = 8;
+#else
 template <typename Source> constexpr int RESIDENT_BLOCKS = 10;
+#endif
 template <bool CALLS> constexpr int RESIDENT_BLOCKS<Interpreted<CALLS>> = CALLS ? 4 : 5;
 
 // The kernel with the long formulas is slow to compile, so one instance serves every kind.
