@@ -15,7 +15,10 @@ NULL
   if (length(subscripts) == 0 || identical(subscripts, list(omitted))) {
     return(if (are_operands(x)) copy_of(x) else x)
   }
-  axes <- resolve_subscripts(x, subscripts)
+  extract_elements(x, resolve_subscripts(x, subscripts), drop)
+}
+
+extract_elements <- function(x, axes, drop) {
   shape <- if (length(axes) == 1) vector_result_shape(x, axes[[1]]) else array_shape(x, axes)
   if (!isFALSE(as.logical(drop)) && (length(axes) > 1 || axes[[1]]$count <= 1)) shape <- dropped(shape)
   if (length(axes) == 1 && axes[[1]]$largest > length(x)) {
@@ -37,10 +40,7 @@ is_plain_position <- function(i, x) {
 
 vector_result_shape <- function(x, axis) {
   names <- names_at(names(x), axis_positions(axis))
-  if (length(dim(x)) != 1) {
-    return(list(names = names))
-  }
-  if (axis$count == 0) {
+  if (length(dim(x)) != 1 || axis$count == 0) {
     return(list(names = names))
   }
   list(dim = axis$count, dimnames = if (!is.null(names)) stats::setNames(list(names), names(dimnames(x))))

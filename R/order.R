@@ -211,11 +211,15 @@ diff.gpuarray <- function(x, lag = 1L, differences = 1L, ...) {
     out <- map("-", rows_from(lag), rows_from(0))
     rows <- rows - lag
   }
-  last <- function(labels) labels[seq.int(to = shape[[1]], length.out = rows)]
+  with_attributes(out, shape_of_last_rows(x, rows))
+}
+
+shape_of_last_rows <- function(x, rows) {
+  last <- function(labels) if (!is.null(labels)) labels[seq.int(to = length(labels), length.out = rows)]
   if (!is.matrix(x)) {
-    return(with_attributes(out, list(names = if (!is.null(names(x))) last(names(x)))))
+    return(list(names = last(names(x))))
   }
   dimnames <- dimnames(x)
-  if (!is.null(dimnames[[1]])) dimnames[[1]] <- last(dimnames[[1]])
-  with_attributes(out, list(dim = c(rows, shape[[2]]), dimnames = dimnames))
+  if (!is.null(dimnames)) dimnames[1] <- list(last(dimnames[[1]]))
+  list(dim = c(rows, ncol(x)), dimnames = dimnames)
 }

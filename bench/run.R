@@ -66,6 +66,7 @@ bytes_per_ms <- max(copy_rate(), 16e8 / fastest[["copy_1e8"]], na.rm = TRUE)
 rows <- lapply(names(cases), function(name) {
   case <- cases[[name]]
   result <- measure(case)
+  message(sprintf("%s: %.4g ms", name, result$ours))
   gc()
   ratio <- if (!is.null(case$bandwidth)) {
     case$bandwidth / result$ours / bytes_per_ms
