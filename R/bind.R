@@ -5,7 +5,7 @@ without_null <- function(parts) parts[!vapply(parts, is.null, NA)]
 #' @export
 c.gpuarray <- function(..., recursive = FALSE, use.names = TRUE) {
   parts <- without_null(list(...))
-  if (!.Call(C_are_operands, parts)) {
+  if (!all_operands(parts)) {
     return(on_host("c", ..., recursive = recursive, use.names = use.names))
   }
   names <- NULL
@@ -40,7 +40,7 @@ label_parts <- function(parts, call, level) {
 }
 
 bind_arrays <- function(name, parts) {
-  if (!.Call(C_are_operands, without_null(parts))) {
+  if (!all_operands(without_null(parts))) {
     return(on_host_with(name, c(parts, deparse.level = 0)))
   }
   along <- if (name == "cbind") 1 else 2

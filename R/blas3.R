@@ -52,7 +52,7 @@ geamgpu <- function(transa = 1, transb = 1, alpha = 1, A, B, beta = 0, C) {
   trans_a <- is_transposed(transa)
   trans_b <- is_transposed(transb)
   check_conformable(c(matrix_shape(A, trans_a), matrix_shape(B, trans_b)) == matrix_shape(C), A = A, B = B, C = C)
-  term <- function(factor, x, transposed) map("*", factor, if (transposed) .Call(C_transpose, x, NROW(x)) else x)
+  term <- function(factor, x, transposed) map("*", factor, if (transposed) transpose(x, NROW(x)) else x)
   values <- term(check_number(alpha), A, trans_a)
   if (!identical(check_number(beta), 0)) values <- map("+", values, term(check_number(beta), B, trans_b))
   overwrite(C, "C", values)

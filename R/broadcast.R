@@ -44,8 +44,6 @@ check_margin <- function(stats, extents) {
   }
 }
 
-extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
-
 labels_of <- function(x) {
   labels <- if (is.null(dim(x))) dimnames_if_any(names(x)) else dimnames(x)
   if (is.null(labels)) vector("list", length(extents_of(x))) else labels

@@ -63,7 +63,7 @@ isSymmetric.gpumatrix <- function(object, tol = 100 * .Machine$double.eps, tol1 
       return(FALSE)
     }
   }
-  nearly_equal(cast(object), stored(.Call(C_transpose, object, n)), tol)
+  nearly_equal(cast(object), stored(transpose(object, n)), tol)
 }
 
 # all.equal()'s measure: the mean difference of the elements that differ, relative to their size.

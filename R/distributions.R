@@ -18,7 +18,7 @@ apply_distribution <- function(name, operands, frame, supplied) {
   given <- names(supplied)[supplied]
   options <- if (startsWith(name, "d")) list(frame$log, TRUE) else list(frame$log.p, frame$lower.tail)
   values <- lapply(operands, get, frame)
-  if ("ncp" %in% given || all(c("rate", "scale") %in% given) || !.Call(C_are_operands, values) ||
+  if ("ncp" %in% given || all(c("rate", "scale") %in% given) || !all_operands(values) ||
         !is_flag(options[[1]]) || !is_flag(options[[2]])) {
     return(on_host_with(name, mget(given, frame)))
   }

@@ -13,6 +13,8 @@ index_type <- function(extent) if (extent > .Machine$integer.max) "double" else 
 # Whether the engine can take all of these: plain numbers, on the host or the device.
 are_operands <- function(...) .Call(C_are_operands, list(...))
 
+all_operands <- function(values) .Call(C_are_operands, values)
+
 any_on_device <- function(...) .Call(C_any_has_class, list(...))
 
 # Only for a result of the engine that nothing else refers to yet.
@@ -27,7 +29,13 @@ relabel <- function(x, attributes) with_attributes(cast(x), attributes)
 # An in-place write to `x` would reach `x` itself, returned as a result, but not this.
 copy_of <- function(x) relabel(x, attributes(x))
 
-shape_of <- function(x) attributes(x)[intersect(c("dim", "dimnames", "names"), names(attributes(x)))]
+shape_attributes <- c("dim", "dimnames", "names")
+
+shape_of <- function(x) attributes(x)[intersect(shape_attributes, names(attributes(x)))]
+
+all_but_shape <- function(x) attributes(x)[setdiff(names(attributes(x)), shape_attributes)]
+
+extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
 
 constant <- function(value, type, length) .Call(C_constant, value, type, length)
 
@@ -69,6 +77,8 @@ recycle <- function(x, length) {
   select(x, layout(length(x), 1, length = length))
 }
 
+transpose <- function(x, rows) .Call(C_transpose, x, rows)
+
 concatenate <- function(parts) .Call(C_bind, parts, as.double(lengths(parts)), 1, FALSE)
 
 # The distance in memory between neighbours along each dimension.
@@ -88,9 +98,7 @@ to_host <- function(x, implicit = TRUE) {
   } else {
     attr(x, "gpuprecision") <- NULL
   }
-  if (!identical(oldClass(x), foreign) && (is.object(x) || length(foreign) > 0)) {
-    oldClass(x) <- foreign
-  }
+  if (is.object(x) || length(foreign) > 0) oldClass(x) <- foreign
   x
 }
 

@@ -93,6 +93,6 @@ break_ties_at_random <- function(m, best) {
     return(best)
   }
   chosen <- cumsum(counts) - counts + ceiling(counts * stats::runif(nrow(m)))
-  position <- take(true_positions(.Call(C_transpose, tied, nrow(m))), chosen)
+  position <- take(true_positions(transpose(tied, nrow(m))), chosen)
   cast(map("ifelse", is.na(best), NA, (position - 1) %% ncol(m) + 1), "integer")
 }

@@ -77,7 +77,7 @@ setMethod("ifelse", "gpuarray", function(test, yes, no) {
   mask <- if (is.logical(test)) test else cast(test, "logical")
   share_true <- reduce(mask, "mean", na_rm = TRUE, last = FALSE)
   branches <- list(if (isTRUE(share_true > 0)) yes else NA, if (isTRUE(share_true < 1)) no else NA)
-  if (!.Call(C_are_operands, branches) || any(lengths(branches) == 0)) {
+  if (!all_operands(branches) || any(lengths(branches) == 0)) {
     return(on_host_with("ifelse", c(list(test), branches)))
   }
   branches <- lapply(branches, function(x) if (length(x) > length(test)) slice(x, 1, length(test)) else x)
@@ -107,7 +107,7 @@ pmax <- function(..., na.rm = FALSE) {
 }
 
 parallel_extreme <- function(name, operands, na_rm) {
-  if (!.Call(C_are_operands, operands)) {
+  if (!all_operands(operands)) {
     return(on_host_with(name, c(operands, na.rm = na_rm)))
   }
   if (length(operands) == 1) {
@@ -119,8 +119,7 @@ parallel_extreme <- function(name, operands, na_rm) {
     warning("an argument will be fractionally recycled", call. = FALSE)
   }
   operator <- if (check_flag(na_rm, "na.rm")) paste(name, "present") else name
-  attributes <- attributes(operands[[1]])
-  if (lengths[[1]] != n) attributes[c("dim", "dimnames", "names")] <- NULL
+  attributes <- if (lengths[[1]] == n) attributes(operands[[1]]) else all_but_shape(operands[[1]])
   operands <- lapply(operands, function(x) if (length(x) %in% c(1, n)) x else recycle(x, n))
   with_attributes(Reduce(function(a, b) map(operator, a, b), operands), attributes)
 }

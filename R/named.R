@@ -118,11 +118,14 @@ gammagpu <- function(input) map_input("gamma", input)
 #' @rdname named
 #' @export
 dnormgpu <- function(input, mean = 0, sd = 1) {
-  n <- length(check_operand(input))
-  if (!all(lengths(list(check_operand(mean), check_operand(sd))) %in% c(1, n))) {
+  input <- check_operand(input)
+  mean <- check_operand(mean)
+  sd <- check_operand(sd)
+  n <- length(input)
+  if (!all(lengths(list(mean, sd)) %in% c(1, n))) {
     abort("'mean' and 'sd' must have length 1 or ", count_text(n), ", the length of 'input'")
   }
-  map_input("dnorm", input, check_operand(mean), check_operand(sd), distribution_options())
+  map_input("dnorm", input, mean, sd, distribution_options())
 }
 
 #' @rdname named

@@ -35,7 +35,7 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   }
   method <- match.arg(method)
   keys <- list(...)
-  plain <- .Call(C_are_operands, keys) && is_na_last(na.last) && is.logical(decreasing) &&
+  plain <- all_operands(keys) && is_na_last(na.last) && is.logical(decreasing) &&
     !anyNA(decreasing) && length(decreasing) %in% c(1, length(keys))
   if (!plain) {
     return(on_host("order", ..., na.last = na.last, decreasing = decreasing, method = method))

@@ -6,7 +6,7 @@ print.gpuarray <- function(x, ...) {
     print(gathergpu(x), ...)
     return(invisible(x))
   }
-  extents <- if (is.null(dim(x))) length(x) else dim(x)
+  extents <- extents_of(x)
   most <- if (length(extents) == 1) 20 else c(10, 6, 2, rep(1, length(extents)))[seq_along(extents)]
   shown <- pmin(extents, most)
   corner <- gathergpu(do.call(`[`, c(list(x), lapply(shown, seq_len), drop = FALSE)))

@@ -170,7 +170,7 @@ rdirichletgpu <- function(n, alpha, seed = NULL, type = "double") {
   shapes <- check_positive(alpha, Inf)
   shape <- c(n, length(shapes))
   logs <- draw("log gamma", "dirichlet", prod(shape), random_key(seed), shapes)
-  logs <- stored(.Call(C_transpose, logs, shape[[2]]))
+  logs <- stored(transpose(logs, shape[[2]]))
   weights <- exp(logs - reduce_lines(logs, "max", shape, by_row = TRUE))
   out <- cast(weights / reduce_lines(weights, "sum", shape, by_row = TRUE), check_draw_type(type))
   with_attributes(out, list(dim = shape, dimnames = dimnames_if_any(NULL, names(alpha))))

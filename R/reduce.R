@@ -7,7 +7,7 @@ NULL
 #' @export
 Summary.gpuarray <- function(..., na.rm = FALSE) {
   arguments <- list(...)
-  if (!.Call(C_are_operands, arguments) || !is_flag(na.rm)) {
+  if (!all_operands(arguments) || !is_flag(na.rm)) {
     return(on_host_with(.Generic, c(arguments, list(na.rm = na.rm))))
   }
   if (length(arguments) == 1 && .Generic == "sum") {

@@ -79,8 +79,7 @@ place_names <- function(wanted, names, length) {
 }
 
 stretch <- function(x, length, new_names = NULL) {
-  attributes <- attributes(x)
-  attributes[c("dim", "dimnames", "names")] <- NULL
+  attributes <- all_but_shape(x)
   if (!is.null(names(x)) || !is.null(new_names)) {
     attributes$names <- c(names_or_blanks(x), if (is.null(new_names)) character(length - length(x)) else new_names)
   }

@@ -15,9 +15,7 @@ NULL
       "dims [", toString(value), "] do not match the length of object [", count_text(length(x)), "]"
     )
   }
-  attributes <- attributes(x)
-  attributes[c("dim", "dimnames", "names")] <- NULL
-  relabel(x, c(attributes, list(dim = value)))
+  relabel(x, c(all_but_shape(x), list(dim = value)))
 }
 
 dimnames_if_any <- function(...) if (!all(vapply(list(...), is.null, NA))) list(...)
@@ -74,7 +72,7 @@ t.gpuarray <- function(x) {
   attributes$names <- NULL
   attributes$dim <- if (is.matrix(x)) rev(dim(x)) else c(1, check_extent(length(x), "length"))
   attributes$dimnames <- if (is.matrix(x)) rev(dimnames(x)) else dimnames_if_any(NULL, names(x))
-  with_attributes(.Call(C_transpose, x, NROW(x)), attributes)
+  with_attributes(transpose(x, NROW(x)), attributes)
 }
 
 #' @export
@@ -97,7 +95,7 @@ setMethod("matrix", "gpuarray", function(data = NA, nrow = 1, ncol = 1, byrow = 
   }
   dim <- matrix_dim(length(data), unlist(Map(check_extent, extents, names(extents))))
   out <- recycle(data, prod(dim))
-  if (check_flag(byrow)) out <- .Call(C_transpose, out, dim[[2]])
+  if (check_flag(byrow)) out <- transpose(out, dim[[2]])
   with_attributes(out, list(dim = dim, dimnames = if (length(dimnames) > 0) dimnames))
 })
 
