@@ -106,18 +106,29 @@ to_host <- function(x, implicit = TRUE) {
 on_host <- function(.name, ...) on_host_with(.name, list(...))
 
 on_host_with <- function(name, arguments) {
+  # A class in front of ours has had its turn, and has come here by NextMethod() if it has a method.
+  # So it is hidden from the second dispatch, and put back if the result keeps it.
+  subclassed <- vapply(arguments, function(x) isgpu(x) && !are_operands(x), NA)
+  subclass <- NULL
   # Arguments go by reference, so that a condition's call does not spell out the data.
   values <- new.env(parent = topenv())
-  for (k in seq_along(arguments)) {
-    if (!identical(arguments[[k]], omitted)) {
-      symbol <- paste0("x", k)
-      values[[symbol]] <- to_host(arguments[[k]])
-      arguments[[k]] <- as.name(symbol)
-    } else {
+  for (k in rev(seq_along(arguments))) {
+    if (identical(arguments[[k]], omitted)) {
       arguments[k] <- alist(, )[1]
+      next
     }
+    value <- to_host(arguments[[k]])
+    if (subclassed[[k]]) {
+      subclass <- oldClass(value)
+      oldClass(value) <- "cudamatrix_hidden"
+    }
+    symbol <- paste0("x", k)
+    values[[symbol]] <- value
+    arguments[[k]] <- as.name(symbol)
   }
-  do.call(name, arguments, envir = values)
+  out <- do.call(name, arguments, envir = values)
+  if (inherits(out, "cudamatrix_hidden")) oldClass(out) <- subclass
+  out
 }
 
 # Stands for an empty argument, as in x[, 1].

@@ -3,7 +3,7 @@
 #' @export
 `[<-.gpuarray` <- function(x, ..., value) {
   subscripts <- subscripts_of(...)
-  if (!isgpu(x) || !are_operands(value)) {
+  if (!are_operands(x, value)) {
     return(on_host_with("[<-", c(list(x), subscripts, list(value = value))))
   }
   if (length(x) == 0 && length(value) == 0) {
@@ -20,7 +20,7 @@
 #' @export
 `[[<-.gpuarray` <- function(x, ..., value) {
   subscripts <- lapply(subscripts_of(...), gathergpu)
-  if (!isgpu(x) || !are_operands(value)) {
+  if (!are_operands(x, value)) {
     return(on_host_with("[[<-", c(list(x), subscripts, list(value = value))))
   }
   if (length(value) == 0) abort("replacement has length zero")

@@ -71,6 +71,15 @@ test_that("operands of other classes get their own methods", {
   expect_like_base(function(x) I(x) + 1, x, implicit = "allow")
 })
 
+test_that("a class in front of ours runs its own method once, and is kept", {
+  registerS3method("Ops", "doubling", function(e1, e2) unclass(NextMethod()) * 2)
+  subclass <- function(x, name) structure(x, class = c(name, oldClass(x)))
+  expect_like_base(function(x) subclass(x, "doubling") + 1, c(1, 2), implicit = "allow")
+  expect_like_base(function(x) 1 - subclass(x, "doubling"), c(1, 2), implicit = "allow")
+  expect_like_base(function(x) exp(subclass(x, "plain")), c(1, 2), implicit = "allow")
+  expect_like_base(function(x) replace(I(x), 1, 0), c(1, 2), implicit = "allow")
+})
+
 test_that("attaching the package changes nothing for ordinary objects, in any order", {
   probe <- quote({
     m <- matrix(c(4, 1, 1, 3), 2, dimnames = list(c("a", "b"), NULL))
