@@ -65,6 +65,17 @@ typedef struct {
   cm_block a, b, c;
 } cm_blas_call;
 
+// A decomposition of the square matrix `a`, which it destroys. `left` and `right` receive vectors.
+typedef struct {
+  cm_type type;
+  cm_block a;
+  void *values, *left, *right;
+  bool vectors;
+  bool fast;             // allows a method whose result the caller must check
+  bool right_transposed; // set by the back end
+  int info;              // likewise; positive if the iteration failed
+} cm_spectral_call;
+
 struct cm_sampling; // see math/samplers.h
 
 typedef struct {
@@ -99,9 +110,15 @@ typedef struct {
   // Copies the strict lower triangle of a square matrix to the upper, and may then zero it.
   cm_status (*reflect)(cm_type type, cm_block a, bool clear_lower);
   cm_status (*blas)(cm_blas_routine routine, const cm_blas_call *call);
-  // These two follow LAPACK's getrf and, for the lower triangle, potrf.
+  // These follow LAPACK's getrf, potrf, geqrf, gesvd, syevd and geev. A triangle is the lower one.
   cm_status (*lu)(cm_type type, cm_block a, int64_t *host_pivots, int *host_info);
   cm_status (*cholesky)(cm_type type, cm_block a, int *host_info);
+  cm_status (*qr)(cm_type type, cm_block a, void *tau);
+  cm_status (*svd)(cm_spectral_call *call);
+  // Leaves the vectors in `a`.
+  cm_status (*symmetric_eigen)(cm_spectral_call *call);
+  // Yields the real parts and then the imaginary ones, and right vectors only. May decline.
+  cm_status (*general_eigen)(cm_spectral_call *call);
 } cm_backend;
 
 #endif

@@ -1,26 +1,36 @@
 // Hager's estimator of the 1-norm of an inverse, with the refinements of Higham (1988).
 #include "core/condition.h"
 
+#include "core/evaluate.h"
+#include "core/expression.h"
+#include "core/layout.h"
+#include "core/reduce.h"
 #include "core/transfer.h"
-#include "core/triangular.h"
 
 #define MAX_CLIMBS 4
 
 typedef struct {
-  cm_matrix lu;
+  const cm_triangle *factors;
+  int count;
+  bool transposed;
+  int64_t order;
   double scale; // keeps the inverse of a matrix of tiny numbers from overflowing
   double *x, *signs;
 } estimator;
 
 // x <- scale A^-1 x, or the same with the transpose. Yields the 1-norm of the result.
 static cm_status apply_inverse(estimator *e, bool transposed, double *norm) {
-  const int64_t n = e->lu.rows;
+  const int64_t n = e->order;
   for (int64_t i = 0; i < n; i++) {
     e->x[i] *= e->scale;
   }
-  e->lu.transposed = transposed;
-  cm_array *x = cm_upload(e->x, CM_DOUBLE, n, e->lu.array->type);
-  CM_TRY(cm_lu_substitute(e->lu, x));
+  const bool backwards = transposed != e->transposed;
+  cm_array *x = cm_upload(e->x, CM_DOUBLE, n, e->factors->matrix.array->type);
+  for (int k = 0; k < e->count; k++) {
+    cm_triangle factor = e->factors[backwards ? e->count - 1 - k : k];
+    factor.matrix.transposed = backwards;
+    CM_TRY(cm_substitute(factor, x));
+  }
   CM_TRY(cm_download(x, e->x));
   *norm = 0;
   for (int64_t i = 0; i < n; i++) {
@@ -33,8 +43,8 @@ static cm_status apply_inverse(estimator *e, bool transposed, double *norm) {
 // Replaces x by its signs, and returns whether they differ from the last ones.
 static bool take_signs(estimator *e) {
   bool changed = false;
-  for (int64_t i = 0; i < e->lu.rows; i++) {
-    const double sign = e->x[i] > 0 ? 1 : -1;
+  for (int64_t i = 0; i < e->order; i++) {
+    const double sign = e->x[i] >= 0 ? 1 : -1;
     changed |= sign != e->signs[i];
     e->x[i] = e->signs[i] = sign;
   }
@@ -43,7 +53,7 @@ static bool take_signs(estimator *e) {
 
 static int64_t largest_at(const estimator *e) {
   int64_t best = 0;
-  for (int64_t i = 1; i < e->lu.rows; i++) {
+  for (int64_t i = 1; i < e->order; i++) {
     best = fabs(e->x[i]) > fabs(e->x[best]) ? i : best;
   }
   return best;
@@ -51,7 +61,7 @@ static int64_t largest_at(const estimator *e) {
 
 // Moves from column to column of the inverse along the gradient of the norm.
 static cm_status climb(estimator *e, double *estimate) {
-  const int64_t n = e->lu.rows;
+  const int64_t n = e->order;
   for (int64_t i = 0; i < n; i++) {
     e->x[i] = 1 / (double)n;
   }
@@ -76,9 +86,15 @@ static cm_status climb(estimator *e, double *estimate) {
   return CM_OK;
 }
 
-cm_status cm_lu_rcond(cm_matrix lu, double norm, double *rcond) {
-  const int64_t n = lu.rows;
-  estimator e = {lu, fmin(norm, 1), cm_scratch((size_t)n, sizeof(double)),
+cm_status cm_estimate_rcond(const cm_triangle *factors, int count, bool transposed, double norm,
+                            double *rcond) {
+  const int64_t n = factors->order;
+  estimator e = {factors,
+                 count,
+                 transposed,
+                 n,
+                 fmin(norm, 1),
+                 cm_scratch((size_t)n, sizeof(double)),
                  cm_scratch((size_t)n, sizeof(double))};
   CM_NEED(e.x);
   CM_NEED(e.signs);
@@ -93,6 +109,16 @@ cm_status cm_lu_rcond(cm_matrix lu, double norm, double *rcond) {
     CM_TRY(apply_inverse(&e, false, &ramp));
     estimate = fmax(estimate, 2 * ramp / (3 * (double)n));
   }
-  *rcond = e.scale / norm / estimate;
+  *rcond = norm > 0 ? e.scale / norm / estimate : 0;
   return CM_OK;
+}
+
+cm_status cm_triangle_rcond(cm_array *a, int64_t n, bool infinity_norm, double *rcond) {
+  CM_NEED(a);
+  cm_array *upper = cm_store(cm_cast(cm_upper_triangle(a, n, n, n), cm_floating_type(a, a)));
+  double norm = 0;
+  CM_TRY(cm_largest_line_sum(upper, n, n, infinity_norm, &norm));
+  CM_TRY(cm_decline_unless(isfinite(norm)));
+  const cm_triangle triangle = {cm_shaped(upper, n, n), n, true, false};
+  return cm_estimate_rcond(&triangle, 1, infinity_norm, norm, rcond);
 }

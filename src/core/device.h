@@ -12,6 +12,7 @@
   X(bytes_downloaded)                                                                              \
   X(implicit_downloads)                                                                            \
   X(fused_passes)                                                                                  \
+  X(fallbacks)                                                                                     \
   X(collections)                                                                                   \
   X(collection_seconds)
 

@@ -34,6 +34,10 @@ static inline cm_array *cm_binary(cm_op op, cm_array *a, cm_array *b) {
   return cm_apply(op, (cm_array *[CM_MAX_OPERANDS]){a, b});
 }
 
+static inline cm_array *cm_times(cm_array *a, double factor) {
+  return cm_binary(CM_OP_MULTIPLY, a, cm_number(factor));
+}
+
 static inline cm_array *cm_ifelse(cm_array *test, cm_array *yes, cm_array *no) {
   return cm_apply(CM_OP_IFELSE, (cm_array *[CM_MAX_OPERANDS]){test, yes, no});
 }

@@ -67,7 +67,7 @@ static cm_array *as_positions(const cm_layout *layout) {
     }
     cm_array *term = cm_cast(cm_view(positions, map, layout->length), CM_DOUBLE);
     if (step != 1) {
-      term = cm_binary(CM_OP_MULTIPLY, term, cm_number((double)step));
+      term = cm_times(term, (double)step);
     }
     sum = sum == NULL ? term : cm_binary(CM_OP_ADD, sum, term);
     if (sum == NULL) {
@@ -134,6 +134,19 @@ cm_array *cm_transpose(cm_array *x, int64_t rows, int64_t cols) {
 
 cm_array *cm_below_diagonal(int64_t rows, int64_t cols) {
   return cm_view(NULL, (cm_index_map){0, {{1, rows, 1}, {rows, 0, -1}}}, rows * cols);
+}
+
+cm_array *cm_upper_triangle(cm_array *x, int64_t stride, int64_t rows, int64_t cols) {
+  return cm_ifelse(cm_binary(CM_OP_GREATER, cm_below_diagonal(rows, cols), cm_number(0)),
+                   cm_number(0), cm_corner(x, stride, rows, cols));
+}
+
+cm_array *cm_by_column(cm_array *values, int64_t rows) {
+  if (values == NULL) {
+    return NULL;
+  }
+  const cm_axis axes[] = {{rows, 0, NULL}, {values->length, 1, NULL}};
+  return cm_select(values, &(cm_layout){0, rows * values->length, 2, axes});
 }
 
 cm_array *cm_identity(int64_t n, cm_type type) {

@@ -36,6 +36,10 @@ cm_array *cm_corner(cm_array *x, int64_t stride, int64_t rows, int64_t cols);
 cm_array *cm_transpose(cm_array *x, int64_t rows, int64_t cols);
 // Row number less column number, for each element of a rows x cols matrix.
 cm_array *cm_below_diagonal(int64_t rows, int64_t cols);
+// The upper triangle of the first `rows` rows of a matrix with `stride` rows, and zeros below it.
+cm_array *cm_upper_triangle(cm_array *x, int64_t stride, int64_t rows, int64_t cols);
+// A matrix whose column j holds values[j] throughout.
+cm_array *cm_by_column(cm_array *values, int64_t rows);
 cm_array *cm_identity(int64_t n, cm_type type);
 
 #endif

@@ -2,6 +2,25 @@
 
 #include "core/evaluate.h"
 #include "core/expression.h"
+#include "core/layout.h"
+#include "core/reduce.h"
+
+cm_array *cm_elements(cm_matrix x) {
+  return x.transposed ? cm_transpose(x.array, x.rows, x.cols) : x.array;
+}
+
+double cm_unit_scale(double size) {
+  int exponent = 0;
+  frexp(size, &exponent);
+  return ldexp(1, -(int)fmax(-1022, fmin(exponent, 1022)));
+}
+
+cm_status cm_find_scale(cm_array *x, double *scale) {
+  double size = 0;
+  CM_TRY(cm_reduce_all(cm_unary(CM_OP_ABS, x), CM_REDUCE_MAX, false, &size));
+  *scale = cm_unit_scale(size);
+  return isfinite(size) ? CM_OK : cm_fail(CM_INVALID, "infinite or missing values in 'x'");
+}
 
 cm_type cm_floating_type(cm_array *a, cm_array *b) {
   return cm_common_type((cm_array *[]){a, b}, 2) == CM_SINGLE ? CM_SINGLE : CM_DOUBLE;

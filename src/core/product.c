@@ -2,6 +2,7 @@
 
 #include "core/evaluate.h"
 #include "core/expression.h"
+#include "core/layout.h"
 #include "core/reduce.h"
 
 // syrk does half the arithmetic of gemm, but a small result gives it too few tiles to fill a GPU.
@@ -18,9 +19,7 @@ static cm_status multiply_vector(cm_blas_call call, cm_matrix a, cm_matrix x) {
 
 static cm_status scale(cm_array *c, double beta) {
   const cm_destination to = cm_whole_of(c);
-  return cm_compute_into(beta == 0 ? cm_constant(0, c->type, c->length)
-                                   : cm_binary(CM_OP_MULTIPLY, c, cm_number(beta)),
-                         &to);
+  return cm_compute_into(beta == 0 ? cm_constant(0, c->type, c->length) : cm_times(c, beta), &to);
 }
 
 static cm_status store_both(cm_matrix *a, cm_matrix *b, cm_type type) {
@@ -60,8 +59,7 @@ cm_status cm_multiply_into(double alpha, cm_matrix a, cm_matrix b, double beta, 
     return multiply_vector(call, a, b);
   }
   if (call.m == 1) {
-    b.transposed = !b.transposed;
-    return multiply_vector(call, b, a);
+    return multiply_vector(call, cm_flipped(b), a);
   }
   return cm_device.backend->blas(CM_GEMM, &call);
 }
@@ -94,4 +92,10 @@ cm_array *cm_product(cm_matrix a, cm_matrix b) {
   const cm_status status =
       symmetric ? multiply_by_own_transpose(a, b, c) : cm_multiply_into(1, a, b, 0, c);
   return status == CM_OK ? c : NULL;
+}
+
+cm_array *cm_gram(cm_matrix a) { return cm_product(cm_flipped(a), a); }
+
+cm_status cm_distance_from_identity(cm_array *square, int64_t n, double *out) {
+  return cm_norm2(cm_binary(CM_OP_SUBTRACT, square, cm_identity(n, CM_DOUBLE)), out);
 }

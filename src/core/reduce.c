@@ -68,7 +68,7 @@ cm_status cm_norm2(cm_array *x, double *out) {
   double scale = 1;
   if (isinf(squares) || squares < 0x1p-900) {
     scale = isinf(squares) ? 0x1p-600 : 0x1p600;
-    CM_TRY(sum_of_squares(cm_binary(CM_OP_MULTIPLY, x, cm_number(scale)), &squares));
+    CM_TRY(sum_of_squares(cm_times(x, scale), &squares));
   }
   *out = sqrt(squares) / scale;
   return CM_OK;

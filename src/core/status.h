@@ -7,7 +7,7 @@ typedef enum {
   CM_INVALID, // the arguments or their values are at fault
   CM_OUT_OF_MEMORY,
   CM_DEVICE_ERROR,
-  CM_NOT_FINITE // a factorization met NA, NaN or Inf
+  CM_DECLINED // the input is left to base R, which alone knows the answer or can compute it
 } cm_status;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "core/compile.h"
 #include "core/evaluate.h"
+#include "core/expression.h"
 
 #define PIECE_LENGTH ((int64_t)(CM_STAGING_BYTES / sizeof(double)))
 
@@ -65,4 +66,9 @@ cm_status cm_download(cm_array *x, void *host) {
   }
   cm_mark_computed(x);
   return CM_OK;
+}
+
+double *cm_host_copy(cm_array *x) {
+  double *out = x != NULL ? cm_scratch((size_t)x->length, sizeof *out) : NULL;
+  return out != NULL && cm_download(cm_cast(x, CM_DOUBLE), out) == CM_OK ? out : NULL;
 }

@@ -8,5 +8,7 @@
 cm_array *cm_upload(const void *host, cm_type host_type, int64_t length, cm_type type);
 // Computes an expression piece by piece, so it needs no device memory of its own.
 cm_status cm_download(cm_array *x, void *host);
+// The same into doubles that last as long as the current scope.
+double *cm_host_copy(cm_array *x);
 
 #endif

@@ -5,22 +5,29 @@
 #include "core/layout.h"
 #include "core/reduce.h"
 
-cm_status cm_substitute(cm_triangle t, cm_array *b) {
+static cm_status substitute(cm_triangle t, cm_array *b, bool right) {
   CM_NEED(b);
   if (b->length == 0) {
     return CM_OK;
   }
+  const int64_t count = b->length / t.order;
+  const cm_block c = {b->data, right ? count : t.order, right ? t.order : count};
   const cm_blas_call call = {.type = b->type,
                              .trans_a = t.matrix.transposed,
                              .upper = t.upper,
                              .unit = t.unit,
-                             .m = t.order,
-                             .n = b->length / t.order,
+                             .right = right,
+                             .m = c.rows,
+                             .n = c.cols,
                              .alpha = 1,
                              .a = cm_block_of(t.matrix),
-                             .c = {b->data, t.order, b->length / t.order}};
-  return cm_device.backend->blas(call.n == 1 ? CM_TRSV : CM_TRSM, &call);
+                             .c = c};
+  return cm_device.backend->blas(count == 1 && !right ? CM_TRSV : CM_TRSM, &call);
 }
+
+cm_status cm_substitute(cm_triangle t, cm_array *b) { return substitute(t, b, false); }
+
+cm_status cm_substitute_right(cm_triangle t, cm_array *b) { return substitute(t, b, true); }
 
 static cm_status check_diagonal(cm_triangle t) {
   cm_array *diagonal = cm_slice(t.matrix.array, 0, t.order, t.matrix.rows + 1);
@@ -46,11 +53,4 @@ cm_array *cm_backsolve(cm_triangle t, cm_matrix b) {
   t.upper = t.upper == (t.matrix.transposed == transposed);
   cm_array *out = cm_copy(cm_cast(cm_corner(b.array, b.rows, t.order, b.cols), type));
   return cm_substitute(t, out) == CM_OK ? out : NULL;
-}
-
-cm_status cm_lu_substitute(cm_matrix lu, cm_array *b) {
-  const cm_triangle lower = {lu, lu.rows, false, true};
-  const cm_triangle upper = {lu, lu.rows, true, false};
-  CM_TRY(cm_substitute(lu.transposed ? upper : lower, b));
-  return cm_substitute(lu.transposed ? lower : upper, b);
 }

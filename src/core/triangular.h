@@ -13,8 +13,8 @@ typedef struct {
 
 // b <- t^-1 b, where b is stored in the triangle's type.
 cm_status cm_substitute(cm_triangle t, cm_array *b);
-// b <- (L U)^-1 b, or the same with its transpose, for factors packed as LAPACK packs them.
-cm_status cm_lu_substitute(cm_matrix lu, cm_array *b);
+// b <- b t^-1, likewise.
+cm_status cm_substitute_right(cm_triangle t, cm_array *b);
 // As base R's backsolve(), on the first t.order rows of `b`.
 cm_array *cm_backsolve(cm_triangle t, cm_matrix b);
 

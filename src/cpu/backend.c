@@ -72,4 +72,8 @@ const cm_backend cm_cpu_backend = {
     .blas = cm_cpu_blas,
     .lu = cm_cpu_lu,
     .cholesky = cm_cpu_cholesky,
+    .qr = cm_cpu_qr,
+    .svd = cm_cpu_svd,
+    .symmetric_eigen = cm_cpu_symmetric_eigen,
+    .general_eigen = cm_cpu_general_eigen,
 };

@@ -8,6 +8,13 @@ extern const cm_backend cm_cpu_backend;
 
 cm_status cm_cpu_allocate(size_t bytes, void **data);
 
+// R's BLAS and LAPACK may lack single precision, so that is computed in double. This points
+// `wide` at the blocks' values as doubles, and holds nothing after a failure.
+cm_status cm_cpu_widen(cm_type type, const cm_block *blocks, int count, double **wide);
+// Undoes that, and keeps what was written to the blocks from `first_written` on.
+void cm_cpu_narrow(cm_type type, const cm_block *blocks, int count, double **wide,
+                   int first_written);
+
 cm_status cm_cpu_store(const cm_program *program, const cm_destination *to);
 cm_status cm_cpu_reduce(const cm_program *program, const cm_reduction *how, void *out,
                         cm_type type);
@@ -23,5 +30,9 @@ cm_status cm_cpu_reflect(cm_type type, cm_block a, bool clear_lower);
 cm_status cm_cpu_blas(cm_blas_routine routine, const cm_blas_call *call);
 cm_status cm_cpu_lu(cm_type type, cm_block a, int64_t *pivots, int *info);
 cm_status cm_cpu_cholesky(cm_type type, cm_block a, int *info);
+cm_status cm_cpu_qr(cm_type type, cm_block a, void *tau);
+cm_status cm_cpu_svd(cm_spectral_call *call);
+cm_status cm_cpu_symmetric_eigen(cm_spectral_call *call);
+cm_status cm_cpu_general_eigen(cm_spectral_call *call);
 
 #endif

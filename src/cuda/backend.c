@@ -123,4 +123,8 @@ const cm_backend cm_cuda_backend = {
     .blas = cm_cuda_blas,
     .lu = cm_cuda_lu,
     .cholesky = cm_cuda_cholesky,
+    .qr = cm_cuda_qr,
+    .svd = cm_cuda_svd,
+    .symmetric_eigen = cm_cuda_symmetric_eigen,
+    .general_eigen = cm_cuda_general_eigen,
 };

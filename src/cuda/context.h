@@ -43,6 +43,10 @@ void cm_cuda_close_blas(void);
 
 cm_status cm_cuda_lu(cm_type type, cm_block a, int64_t *host_pivots, int *host_info);
 cm_status cm_cuda_cholesky(cm_type type, cm_block a, int *host_info);
+cm_status cm_cuda_qr(cm_type type, cm_block a, void *tau);
+cm_status cm_cuda_svd(cm_spectral_call *call);
+cm_status cm_cuda_symmetric_eigen(cm_spectral_call *call);
+cm_status cm_cuda_general_eigen(cm_spectral_call *call);
 void cm_cuda_close_solver(void);
 
 cm_status cm_cuda_store(const cm_program *program, const cm_destination *to);

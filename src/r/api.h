@@ -35,6 +35,7 @@
   X(reduce, 4)                                                                                     \
   X(reduce_lines, 6)                                                                               \
   X(norm2, 1)                                                                                      \
+  X(largest_line_sum, 2)                                                                           \
   X(dot, 2)                                                                                        \
   X(scan, 2)                                                                                       \
   X(which, 1)                                                                                      \
@@ -42,6 +43,15 @@
   X(order, 2)                                                                                      \
   X(product, 4)                                                                                    \
   X(solve, 3)                                                                                      \
+  X(lu, 3)                                                                                         \
+  X(triangle_rcond, 2)                                                                             \
+  X(pivoted_cholesky, 2)                                                                           \
+  X(householder, 1)                                                                                \
+  X(reflect, 4)                                                                                    \
+  X(rank_columns, 2)                                                                               \
+  X(least_squares, 3)                                                                              \
+  X(svd, 3)                                                                                        \
+  X(eigen, 3)                                                                                      \
   X(cholesky, 1)                                                                                   \
   X(backsolve, 5)
 

@@ -97,6 +97,12 @@ cm_array *cm_operand_as(SEXP x, cm_type type) {
   return cm_has_payload(x) ? cm_store(cm_cast(cm_operand(x), type)) : upload(x, type);
 }
 
+cm_matrix cm_matrix_operand(SEXP x) {
+  const bool is_matrix = Rf_isMatrix(x);
+  return cm_shaped(cm_operand(x), is_matrix ? Rf_nrows(x) : XLENGTH(x),
+                   is_matrix ? Rf_ncols(x) : 1);
+}
+
 cm_target cm_target_of(SEXP x, const char *argument) {
   cm_target out = {NULL, false};
   if (!has_our_class(x) || !cm_is_wrapper(x)) {
@@ -165,6 +171,32 @@ SEXP cm_wrap(cm_array *array) {
   UNPROTECT(1);
   return out;
 }
+
+SEXP cm_wrap_matrix(cm_matrix x) {
+  SEXP out = cm_wrap(cm_elements(x));
+  if (out == NULL) {
+    return NULL;
+  }
+  PROTECT(out);
+  SEXP dim = PROTECT(Rf_allocVector(INTSXP, 2));
+  INTEGER(dim)[0] = (int)cm_rows(x);
+  INTEGER(dim)[1] = (int)cm_cols(x);
+  Rf_setAttrib(out, R_DimSymbol, dim);
+  cm_classify(out, false);
+  UNPROTECT(2);
+  return out;
+}
+
+SEXP cm_new_list(const char *const *names) { return Rf_mkNamed(VECSXP, (const char **)names); }
+
+bool cm_put(SEXP list, int k, SEXP value) {
+  if (value != NULL) {
+    SET_VECTOR_ELT(list, k, value);
+  }
+  return value != NULL;
+}
+
+SEXP cm_failed(void) { return cm_last_failure()->status == CM_DECLINED ? R_NilValue : NULL; }
 
 // Changes `fresh` itself: a copy would count as a second owner of the data until it was collected.
 SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes) {

@@ -2,7 +2,7 @@
 #ifndef CM_R_HANDLE_H
 #define CM_R_HANDLE_H
 
-#include "core/array.h"
+#include "core/matrix.h"
 #include "r/api.h"
 
 bool cm_is_device_array(SEXP x);
@@ -12,6 +12,8 @@ bool cm_is_operand(SEXP x);
 cm_array *cm_operand(SEXP x);
 // The same in `type`, stored. Host data are converted on the way, with no copy in their own type.
 cm_array *cm_operand_as(SEXP x, cm_type type);
+// The same with its shape. A vector is one column.
+cm_matrix cm_matrix_operand(SEXP x);
 
 typedef struct {
   cm_array *array;
@@ -25,6 +27,13 @@ SEXP cm_commit(SEXP x, cm_array *written);
 
 // A device vector. Passes NULL on.
 SEXP cm_wrap(cm_array *array);
+SEXP cm_wrap_matrix(cm_matrix x);
+// A list of results under these names, which end with "". Its elements are set by cm_put(), which
+// returns false for a null pointer.
+SEXP cm_new_list(const char *const *names);
+bool cm_put(SEXP list, int k, SEXP value);
+// What an entry point returns after a failure: R's NULL if the input is left to base R.
+SEXP cm_failed(void);
 // Sets the class and the precision attribute that fit the data and `dim`.
 void cm_classify(SEXP fresh, bool single);
 void cm_declassify(SEXP fresh);

@@ -56,21 +56,18 @@ static void copy_dimnames(SEXP dimnames, SEXP labels, int to, const factor *from
 }
 
 static SEXP wrap_product(cm_array *product, const factor *x, const factor *y) {
-  SEXP out = PROTECT(cm_wrap(product));
-  SEXP dim = PROTECT(Rf_allocVector(INTSXP, 2));
-  INTEGER(dim)[0] = (int)cm_rows(x->matrix);
-  INTEGER(dim)[1] = (int)cm_cols(y->matrix);
-  Rf_setAttrib(out, R_DimSymbol, dim);
+  SEXP out = PROTECT(cm_wrap_matrix(cm_shaped(product, cm_rows(x->matrix), cm_cols(y->matrix))));
   if (x->dimnames != R_NilValue || y->dimnames != R_NilValue) {
     SEXP dimnames = PROTECT(Rf_allocVector(VECSXP, 2));
     SEXP labels = PROTECT(Rf_allocVector(STRSXP, 2));
     copy_dimnames(dimnames, labels, 0, x);
     copy_dimnames(dimnames, labels, 1, y);
-    Rf_setAttrib(out, R_DimNamesSymbol, dimnames);
+    if (VECTOR_ELT(dimnames, 0) != R_NilValue || VECTOR_ELT(dimnames, 1) != R_NilValue) {
+      Rf_setAttrib(out, R_DimNamesSymbol, dimnames);
+    }
     UNPROTECT(2);
   }
-  cm_classify(out, false);
-  UNPROTECT(2);
+  UNPROTECT(1);
   return out;
 }
 

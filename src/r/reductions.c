@@ -47,6 +47,16 @@ SEXP cm_r_norm2(SEXP x) {
   return Rf_ScalarReal(out);
 }
 
+SEXP cm_r_largest_line_sum(SEXP x, SEXP by_row) {
+  const cm_matrix a = cm_matrix_operand(x);
+  double out = 0;
+  if (cm_largest_line_sum(a.array, a.rows, a.cols, cm_as_flag(by_row), &out) != CM_OK) {
+    return NULL;
+  }
+  cm_mark_computed(a.array);
+  return Rf_ScalarReal(out);
+}
+
 SEXP cm_r_dot(SEXP x, SEXP y) {
   cm_array *terms = cm_binary(CM_OP_MULTIPLY, cm_cast(cm_operand(x), CM_DOUBLE), cm_operand(y));
   double out = 0;

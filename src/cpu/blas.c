@@ -1,35 +1,10 @@
-// R's BLAS and LAPACK. They may lack single precision, so that is computed in double.
+// R's BLAS.
 #define USE_FC_LEN_T
 #include <Rconfig.h>
 
 #include <R_ext/BLAS.h>
-#include <R_ext/Lapack.h>
-#include <stdlib.h>
 
 #include "cpu/cpu.h"
-
-static cm_status widen(cm_type type, cm_block x, double **out) {
-  *out = x.data;
-  if (type == CM_DOUBLE || x.data == NULL) {
-    return CM_OK;
-  }
-  void *memory = NULL;
-  const cm_status status = cm_cpu_allocate((size_t)(x.rows * x.cols) * sizeof(double), &memory);
-  *out = memory;
-  for (int64_t i = 0; status == CM_OK && i < x.rows * x.cols; i++) {
-    (*out)[i] = cm_load(x.data, type, i);
-  }
-  return status;
-}
-
-static void finish(cm_type type, cm_block x, double *widened, bool written) {
-  if (type != CM_DOUBLE) {
-    for (int64_t i = 0; written && i < x.rows * x.cols; i++) {
-      cm_save(x.data, type, i, widened[i]);
-    }
-    free(widened);
-  }
-}
 
 static bool all_finite(const double *x, cm_block shape) {
   for (int64_t i = 0; i < shape.rows * shape.cols; i++) {
@@ -125,46 +100,16 @@ static void run_blas(cm_blas_routine routine, const cm_blas_call *call, const do
 }
 
 cm_status cm_cpu_blas(cm_blas_routine routine, const cm_blas_call *call) {
-  double *a = NULL, *b = NULL, *c = NULL;
-  const bool widened = widen(call->type, call->a, &a) == CM_OK &&
-                       widen(call->type, call->b, &b) == CM_OK &&
-                       widen(call->type, call->c, &c) == CM_OK;
+  const cm_block blocks[] = {call->a, call->b, call->c};
+  double *wide[3];
+  CM_TRY(cm_cpu_widen(call->type, blocks, 3, wide));
   const bool is_product = routine == CM_GEMV || routine == CM_GEMM;
-  if (widened && is_product && !(all_finite(a, call->a) && all_finite(b, call->b))) {
+  if (is_product && !(all_finite(wide[0], call->a) && all_finite(wide[1], call->b))) {
     const cm_blas_call product = routine == CM_GEMV ? as_gemm(*call) : *call;
-    multiply_plainly(&product, a, b, c);
-  } else if (widened) {
-    run_blas(routine, call, a, b, c);
+    multiply_plainly(&product, wide[0], wide[1], wide[2]);
+  } else {
+    run_blas(routine, call, wide[0], wide[1], wide[2]);
   }
-  finish(call->type, call->a, a, false);
-  finish(call->type, call->b, b, false);
-  finish(call->type, call->c, c, widened);
-  return widened ? CM_OK : CM_OUT_OF_MEMORY;
-}
-
-cm_status cm_cpu_lu(cm_type type, cm_block a, int64_t *pivots, int *info) {
-  const int n = (int)a.rows;
-  void *memory = NULL;
-  double *data = NULL;
-  CM_TRY(cm_cpu_allocate((size_t)n * sizeof(int), &memory));
-  const cm_status status = widen(type, a, &data);
-  if (status == CM_OK) {
-    int *short_pivots = memory;
-    F77_CALL(dgetrf)(&n, &n, data, &n, short_pivots, info);
-    finish(type, a, data, true);
-    for (int i = 0; i < n; i++) {
-      pivots[i] = short_pivots[i];
-    }
-  }
-  free(memory);
-  return status;
-}
-
-cm_status cm_cpu_cholesky(cm_type type, cm_block a, int *info) {
-  const int n = (int)a.rows;
-  double *data = NULL;
-  CM_TRY(widen(type, a, &data));
-  F77_CALL(dpotrf)("L", &n, data, &n, info FCONE);
-  finish(type, a, data, true);
+  cm_cpu_narrow(call->type, blocks, 3, wide, 2);
   return CM_OK;
 }
