@@ -36,6 +36,7 @@
 setOldClass(c("gpuarray", paste0("gpufiller", 1:20)))
 setOldClass(c("gpumatrix", "gpuarray"))
 setOldClass(c("gpuvector", "gpuarray"))
+setOldClass(c("gpuqr", "qr"))
 
 utils::globalVariables(".Generic")
 

@@ -55,6 +55,11 @@ check_number <- function(x, name = deparse(substitute(x))) {
   as.double(x)
 }
 
+check_tolerance <- function(x, name = deparse(substitute(x))) {
+  if (is.na(check_number(x, name))) abort("invalid '", name, "' argument: it must not be missing")
+  as.double(x)
+}
+
 # Fractions are truncated, as in base R.
 check_count <- function(x, most = 2^52, name = deparse(substitute(x))) {
   if (!is_count(x, most)) {

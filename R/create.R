@@ -12,8 +12,8 @@
 #' was made from `x`, such as `t(x)` or a renamed copy, keeps its values and their memory.
 #'
 #' @param input For `creategpu()`, a numeric or logical vector, matrix or array, a data frame of
-#'   such columns, or a dense Matrix. For `gathergpu()`, any object: one that is not a device array
-#'   is returned as it is.
+#'   such columns, or a dense Matrix. For `gathergpu()`, any object: the device arrays in a list,
+#'   such as the result of `svd()`, are gathered too, and everything else is left as it is.
 #' @param nrow,ncol Reshape `input` as [matrix()] does. They must fit its length exactly.
 #' @param type `"double"`, `"single"`, `"integer"` or `"logical"`. By default logical and single
 #'   input keep their type, and the rest is double.
@@ -90,8 +90,7 @@ onesgpu <- function(nrow, ncol = NULL, type = "double") filled(1, nrow, ncol, ty
 #' @rdname zerosgpu
 #' @export
 eyegpu <- function(n, type = "double") {
-  n <- check_extent(n)
-  with_attributes(stored(.Call(C_identity, n, check_type(type))), list(dim = c(n, n)))
+  stored(identity_matrix(check_extent(n), check_type(type)))
 }
 
 filled <- function(value, nrow, ncol, type) {

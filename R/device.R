@@ -83,6 +83,8 @@ gpusync <- function(...) {
 #'   \item{`bytes_uploaded`, `bytes_downloaded`}{Data moved to and from the device.}
 #'   \item{`implicit_downloads`}{Arrays downloaded by functions that have no device method.}
 #'   \item{`fused_passes`}{Passes over data made by element-wise work and reductions.}
+#'   \item{`fallbacks`}{Times that a fast algorithm failed its own check, and a robust one took
+#'     over.}
 #'   \item{`collections`, `collection_seconds`}{Garbage collections that the package has run to
 #'     find device memory, and the time that they took.}
 #' }

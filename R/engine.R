@@ -39,6 +39,23 @@ extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
 
 constant <- function(value, type, length) .Call(C_constant, value, type, length)
 
+identity_matrix <- function(n, type) with_attributes(.Call(C_identity, n, type), list(dim = c(n, n)))
+
+# Row number less column number, for each element of a matrix of this shape.
+below_diagonal <- function(dim) {
+  map("-", recycle(positions_to(dim[[1]]), prod(dim)), by_column(positions_to(dim[[2]]), dim[[1]]))
+}
+
+# A matrix whose column j holds values[j] throughout.
+by_column <- function(values, rows) select(values, layout(c(rows, length(values)), 0:1))
+
+# The leading block of a matrix.
+corner <- function(x, dim) with_attributes(select(x, layout(dim, c(1, NROW(x)))), list(dim = dim))
+
+upper_triangle <- function(x) map("ifelse", below_diagonal(dim(x)) > 0, 0, x, attributes = shape_of(x))
+
+all_finite <- function(x) reduce(map("is.finite", x), "all", last = FALSE) == 1
+
 positions_to <- function(length) .Call(C_sequence, length)
 
 # Applies an operator of src/math/operators.h.
@@ -88,6 +105,12 @@ host_vector <- function(x) if (isgpu(x)) .Call(C_gather, x, FALSE, FALSE) else a
 
 # The ordinary twin of anything that carries our classes.
 to_host <- function(x, implicit = TRUE) {
+  if (typeof(x) == "list" && holds_device_array(x)) {
+    classes <- setdiff(oldClass(x), "gpuqr")
+    oldClass(x) <- NULL
+    x[] <- lapply(x, to_host, implicit)
+    oldClass(x) <- classes
+  }
   if (!inherits(x, "gpuarray")) {
     return(x)
   }
@@ -100,6 +123,10 @@ to_host <- function(x, implicit = TRUE) {
   }
   if (is.object(x) || length(foreign) > 0) oldClass(x) <- foreign
   x
+}
+
+holds_device_array <- function(x) {
+  if (typeof(x) == "list") any(vapply(unclass(x), holds_device_array, NA)) else inherits(x, "gpuarray")
 }
 
 # Leaves a call that has no device implementation to the usual function.

@@ -8,11 +8,13 @@
 #' @section On the device:
 #' | Group | Functions |
 #' |---|---|
-#' | Linear algebra | `%*%`, `crossprod`, `tcrossprod`, `t`, `solve`, `chol`, `backsolve`, `forwardsolve` |
+#' | Linear algebra | `%*%`, `crossprod`, `tcrossprod`, `t`, `solve`, `backsolve`, `forwardsolve` |
+#' | [Factorizations][factorizations] | `chol`, `chol2inv`, `svd`, `La.svd`, `eigen`, `qr` and its `qr.*` functions |
+#' | Matrix measures | `det`, `determinant`, `norm`, `rcond`, `kappa` |
 #' | Element-wise | the groups [Ops] and [Math], `xor`, `atan2`, `beta`, `lbeta`, `ifelse`, [pmin()], [pmax()] |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA`, `isSymmetric` |
 #' | Pairing | `sweep`, `outer`, `%o%`, `kronecker` |
-#' | Reductions | the group [Summary], `mean`, `var` of a vector, `sd`, `which.min`, `which.max`, `norm` (not `"2"`) |
+#' | Reductions | the group [Summary], `mean`, `var` of a vector, `sd`, `which.min`, `which.max` |
 #' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `max.col` |
 #' | `apply` on a matrix | with `sum`, `mean`, `min`, `max`, `var` or `sd` |
 #' | Order | `sort`, [order()], `rank`, `rev`, `median`, `quantile`, `diff` |
@@ -39,8 +41,10 @@
 #'   relative 1e-12, or 1e-9 in far tails and at large parameters.
 #' * Where NA meets NaN either may result. In a single-precision product or solve, NA becomes NaN.
 #' * `max.col` breaks ties at random as base R does, but with other draws.
-#' * `solve` in single precision takes its default `tol` from that precision. On the GPU it refuses
-#'   more than 46,340 rows, beyond which cuSOLVER's pivoting is not reliable.
+#' * In single precision, `solve` and `qr` take their default `tol` from that precision.
+#' * On the GPU, `solve`, `det`, `qr`, `svd` and `eigen` refuse a matrix of more than 2^31 - 1
+#'   elements (46,340 rows if square), beyond which cuSOLVER is not reliable. With CUDA 12 the limit
+#'   of a symmetric `eigen` is 32,768 rows.
 #'
 #' @section Calls that download:
 #' These give the right result, on the host:
@@ -48,7 +52,8 @@
 #'   `max(x, 0)`, not `max(0, x)`.
 #' * Calls from another package's code to a function that base R does not make generic, such as
 #'   `rowSums` or `ifelse`.
-#' * `solve` and `chol` of a matrix that holds NA, NaN or Inf.
+#' * `solve`, `chol`, `det` and `rcond` of a matrix that holds NA, NaN or Inf.
+#' * `qr(LAPACK = TRUE)`, and `eigen` of an unsymmetric matrix before CUDA 12.6 Update 2.
 #' * An operation with a Matrix object, or an operand of another class. Before R 4.3, an operator
 #'   cannot choose between two classes that both have methods, so gather `x` in `x + data_frame`.
 #'

@@ -9,9 +9,9 @@ print.gpuarray <- function(x, ...) {
   extents <- extents_of(x)
   most <- if (length(extents) == 1) 20 else c(10, 6, 2, rep(1, length(extents)))[seq_along(extents)]
   shown <- pmin(extents, most)
-  corner <- gathergpu(do.call(`[`, c(list(x), lapply(shown, seq_len), drop = FALSE)))
+  first <- gathergpu(do.call(`[`, c(list(x), lapply(shown, seq_len), drop = FALSE)))
   cat("<", class(x)[[1]], ": ", description(x), ">\n", sep = "")
-  print(corner, ...)
+  print(first, ...)
   if (any(shown < extents)) {
     cat("(the first ", paste(shown, collapse = " x "), " shown)\n", sep = "")
   }

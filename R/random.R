@@ -202,7 +202,7 @@ rmvnormgpu <- function(n, mean, sigma, seed = NULL, type = "double") {
   shape <- c(n, ncol(root))
   check_conformable(length(mean) %in% c(1, shape[[2]]), mean = mean, sigma = root)
   labels <- if (length(names(mean)) == shape[[2]]) names(mean) else colnames(sigma)
-  centre <- select(recycle(check_parameter(mean, Inf), shape[[2]]), layout(shape, 0:1))
+  centre <- by_column(recycle(check_parameter(mean, Inf), shape[[2]]), n)
   standard <- draw("normal", "multivariate normal", prod(shape), random_key(seed))
   out <- crossprod(with_attributes(standard, list(dim = rev(shape))), root)
   out <- cast(map("+", out, centre), check_draw_type(type))
@@ -213,12 +213,12 @@ rmvnormgpu <- function(n, mean, sigma, seed = NULL, type = "double") {
 covariance_root <- function(sigma) {
   tolerance <- if (storage_type(sigma) == "single") 1e-5 else sqrt(.Machine$double.eps)
   sigma <- with_attributes(cast(sigma, "double"), list(dim = dim(sigma)))
-  if (length(sigma) == 0 || !all(is.finite(sigma)) || !isSymmetric(sigma, tolerance)) {
+  if (length(sigma) == 0 || !all_finite(sigma) || !isSymmetric(sigma, tolerance)) {
     abort("'sigma' (", shape_text(sigma), ") must be a symmetric matrix of finite values")
   }
   tryCatch(chol(sigma), cudamatrix_error = function(condition) {
     if (inherits(condition, c("cudamatrix_out_of_memory", "cudamatrix_device_error"))) stop(condition)
-    spectrum <- eigen(gathergpu(sigma), symmetric = TRUE)
+    spectrum <- eigen(sigma, symmetric = TRUE)
     if (min(spectrum$values) < -tolerance * max(spectrum$values)) abort("'sigma' must be positive semi-definite")
     # The symmetric root does not depend on the signs that LAPACK gives the eigenvectors.
     spectrum$vectors %*% (sqrt(pmax(spectrum$values, 0)) * t(spectrum$vectors))

@@ -1,6 +1,6 @@
 # Reductions of a whole array. Their results are ordinary R values.
 
-#' @exportMethod var sd which.min which.max norm
+#' @exportMethod var sd which.min which.max
 #' @importFrom stats sd var
 NULL
 
@@ -96,20 +96,3 @@ extreme_position <- function(x, name) {
 
 setMethod("which.min", "gpuarray", function(x) extreme_position(x, "which.min"))
 setMethod("which.max", "gpuarray", function(x) extreme_position(x, "which.max"))
-
-# R's own method for a missing type goes straight to base::norm, and would displace Matrix's.
-setMethod("norm", c("ANY", "missing"), function(x, type, ...) norm(x, type = "O", ...))
-
-setMethod("norm", c("gpuarray", "character"), function(x, type, ...) {
-  code <- if (isTRUE(nchar(type) == 1)) toupper(type) else ""
-  if (!are_operands(x) || !code %in% c("O", "1", "I", "F", "E", "M")) {
-    return(on_host("norm", x, type, ...))
-  }
-  if (!is.matrix(x)) abort("'A' must be a numeric matrix, not a vector of ", shape_text(x))
-  if (code %in% c("F", "E")) {
-    return(.Call(C_norm2, x))
-  }
-  sizes <- map("abs", x)
-  if (code != "M") sizes <- reduce_lines(sizes, "sum", dim(x), code == "I", type = "double")
-  max(reduce(sizes, "max"), 0)
-})

@@ -1,4 +1,4 @@
-# Linear systems and the Cholesky factor.
+# Linear systems.
 
 #' @exportMethod solve backsolve forwardsolve
 NULL
@@ -20,12 +20,18 @@ setMethod("solve", c("matrix", "gpuarray"), function(a, b, ...) solve.gpuarray(a
 
 # Returns NULL if `a` is not finite.
 solve_system <- function(a, b, tol) {
+  system <- check_system(a, b, tol, rownames(a), colnames(a))
+  out <- .Call(C_solve, a, system$b, system$tol)
+  if (!is.null(out)) with_attributes(out, system$shape)
+}
+
+# Fills in the defaults of `b` and `tol`, and works out the shape of the solution.
+check_system <- function(a, b, tol, equations, unknowns) {
   n <- nrow(a)
   if (n == 0) abort("'a' is 0-diml")
   if (ncol(a) != n) abort("'a' (", shape_text(a), ") must be square")
   if (is.null(b)) {
-    shape <- list(dim = c(n, n), dimnames = list(NULL, rownames(a)))
-    b <- with_attributes(.Call(C_identity, n, real_type(a)), shape)
+    b <- with_attributes(identity_matrix(n, real_type(a)), list(dimnames = list(NULL, equations)))
   }
   b_dim <- if (is.matrix(b)) dim(b) else c(length(b), 1)
   if (b_dim[[2]] == 0) abort("no right-hand side in 'b'")
@@ -39,24 +45,11 @@ solve_system <- function(a, b, tol) {
     tol <- if (real_type(a) == "single" && storage_type(b) != "double") 2^-23 else .Machine$double.eps
   }
   shape <- if (is.matrix(b)) {
-    list(dim = b_dim, dimnames = dimnames_if_any(colnames(a), colnames(b)))
+    list(dim = b_dim, dimnames = dimnames_if_any(unknowns, colnames(b)))
   } else {
-    list(names = colnames(a))
+    list(names = unknowns)
   }
-  out <- .Call(C_solve, a, b, check_number(tol))
-  if (!is.null(out)) with_attributes(out, shape)
-}
-
-#' @export
-chol.gpuarray <- function(x, pivot = FALSE, ...) {
-  if (!are_operands(x) || !isFALSE(pivot)) {
-    return(on_host("chol", x, pivot = pivot, ...))
-  }
-  a <- as_matrix(x)
-  if (nrow(a) != ncol(a)) abort("'a' must be a square matrix, not ", shape_text(a))
-  if (nrow(a) == 0) abort("'a' must have dims > 0")
-  out <- .Call(C_cholesky, a)
-  if (is.null(out)) on_host("chol", x, ...) else with_attributes(out, attributes(a))
+  list(b = b, tol = check_number(tol), shape = shape)
 }
 
 solve_triangular <- function(r, x, k, upper.tri, transpose) {

@@ -5,6 +5,10 @@
 # `check` compares the two results, which by default must be all.equal. A case with
 # `bandwidth` moves that many bytes, and its target is a share of the device's copy rate.
 
+agree <- function(actual, expected) {
+  identical(actual, expected) || isTRUE(all.equal(actual, expected, tolerance = 1e-9))
+}
+
 uniform <- function(rows, cols = NULL) {
   x <- runif(prod(rows, cols)) - 0.5
   dim(x) <- if (!is.null(cols)) c(rows, cols)
@@ -21,6 +25,26 @@ three_vectors <- local({
 
 gram_case <- function(rows, cols, target) {
   list(target = target, inputs = function() list(x = uniform(rows, cols)), run = function(x) crossprod(x))
+}
+
+symmetric <- function(n) {
+  x <- uniform(n, n)
+  x + t(x)
+}
+
+# Vectors are defined up to sign, so this compares the values, and the product of the factors with a
+# random vector.
+same_decomposition <- function(actual, expected) {
+  probe <- uniform(nrow(actual[[length(actual)]]))
+  image <- function(parts) parts[[2]] %*% (parts[[1]] * crossprod(parts[[length(parts)]], probe))
+  agree(actual[[1]], expected[[1]]) && agree(image(actual), image(expected))
+}
+
+svd_case <- function(rows, cols, target) {
+  list(
+    target = target, inputs = function() list(x = uniform(rows, cols)), run = function(x) svd(x),
+    check = same_decomposition
+  )
 }
 
 margin_case <- function(f, rows, cols) {
@@ -76,6 +100,15 @@ cases <- list(
     target = 0.9, inputs = function() list(s = tcrossprod(uniform(8192, 256)) + diag(8192)),
     run = function(s) chol(s)
   ),
+  eigen_4096 = list(
+    target = 0.95, inputs = function() list(s = symmetric(4096)), run = function(s) eigen(s, symmetric = TRUE),
+    check = same_decomposition
+  ),
+  svd_4096 = svd_case(4096, 4096, 5),
+  svd_200000x500 = svd_case(2e5, 500, 1.8),
+  lstsq_1e6x200 = list(
+    target = 3.5, inputs = function() list(x = uniform(1e6, 200), y = uniform(1e6)), run = function(x, y) qr.solve(x, y)
+  ),
   chain_1e8 = list(target = 1.2, inputs = three_vectors, run = function(x, y, z) 2 * x + 3 * y * z - x / 2 + 1),
   gauss_loglik_1e8 = list(target = 1.2, inputs = three_vectors, run = function(x, y, z) sum(z * (x - y)^2 / 2)),
   logit_loglik_1e8 = list(
@@ -97,3 +130,5 @@ cases <- list(
     }
   )
 )
+
+cases <- lapply(cases, function(case) modifyList(list(check = agree), case))

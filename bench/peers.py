@@ -113,6 +113,13 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
         identity = xp.diag(xp.ones_like(x[:, 0]))
         return bind(xp.linalg.cholesky, x @ x.T + identity)
 
+    def eigen() -> Call:
+        x = peer.uniform((4096, 4096))
+        return bind(xp.linalg.eigh, x + x.T)
+
+    def thin_svd(x: Any) -> Any:
+        return xp.linalg.svd(x, full_matrices=False)
+
     square, long, gibibyte = (8192, 8192), (10**8,), (2**27,)
     numpy = importlib.import_module("numpy")
     return {
@@ -125,6 +132,10 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
         "download_1GiB": lambda: plain(peer.download, peer.uniform(gibibyte)),
         "solve_8192": on(xp.linalg.solve, square, (8192,)),
         "chol_8192": cholesky,
+        "eigen_4096": eigen,
+        "svd_4096": on(thin_svd, (4096, 4096)),
+        "svd_200000x500": on(thin_svd, (200_000, 500)),
+        "lstsq_1e6x200": on(lambda x, y: xp.linalg.lstsq(x, y)[0], (10**6, 200), (10**6, 1)),
         "chain_1e8": on(lambda x, y, z: 2 * x + 3 * y * z - x / 2 + 1, long, long, long),
         "gauss_loglik_1e8": on(lambda x, y, z: xp.sum(z * (x - y) ** 2 / 2), long, long, long),
         "logit_loglik_1e8": on(lambda x, y: xp.sum(y * x - xp.log1p(xp.exp(x))), long, long),

@@ -22,10 +22,6 @@ median_ms <- function(call) {
   1000 * median(times_within(0.7))
 }
 
-agree <- function(actual, expected) {
-  identical(actual, expected) || isTRUE(all.equal(actual, expected, tolerance = 1e-9))
-}
-
 measure <- function(case) {
   set.seed(1)
   host <- case$inputs()
@@ -36,7 +32,7 @@ measure <- function(case) {
   actual <- gathergpu(eval(call, frame))
   reference <- c(case$expected, case$base, case$run)[[1]]
   base <- 1000 * system.time(expected <- do.call(reference, host))[["elapsed"]]
-  right <- c(case$check, agree)[[1]](actual, expected)
+  right <- case$check(actual, expected)
   list(ours = ours, base = if (is.null(case$expected)) base else NA, right = right)
 }
 

@@ -17,8 +17,8 @@ freegpu(x)
 }
 \arguments{
 \item{input}{For \code{creategpu()}, a numeric or logical vector, matrix or array, a data frame of
-such columns, or a dense Matrix. For \code{gathergpu()}, any object: one that is not a device array
-is returned as it is.}
+such columns, or a dense Matrix. For \code{gathergpu()}, any object: the device arrays in a list,
+such as the result of \code{svd()}, are gathered too, and everything else is left as it is.}
 
 \item{nrow, ncol}{Reshape \code{input} as \code{\link[=matrix]{matrix()}} does. They must fit its length exactly.}
 

@@ -14,11 +14,13 @@ functions below run on the device. Any other reads a copy that is downloaded on 
 \section{On the device}{
 \tabular{ll}{
    Group \tab Functions \cr
-   Linear algebra \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{solve}, \code{chol}, \code{backsolve}, \code{forwardsolve} \cr
+   Linear algebra \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{solve}, \code{backsolve}, \code{forwardsolve} \cr
+   \link[=factorizations]{Factorizations} \tab \code{chol}, \code{chol2inv}, \code{svd}, \code{La.svd}, \code{eigen}, \code{qr} and its \verb{qr.*} functions \cr
+   Matrix measures \tab \code{det}, \code{determinant}, \code{norm}, \code{rcond}, \code{kappa} \cr
    Element-wise \tab the groups \link{Ops} and \link{Math}, \code{xor}, \code{atan2}, \code{beta}, \code{lbeta}, \code{ifelse}, \code{\link[=pmin]{pmin()}}, \code{\link[=pmax]{pmax()}} \cr
    Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}, \code{anyNA}, \code{isSymmetric} \cr
    Pairing \tab \code{sweep}, \code{outer}, \code{\%o\%}, \code{kronecker} \cr
-   Reductions \tab the group \link{Summary}, \code{mean}, \code{var} of a vector, \code{sd}, \code{which.min}, \code{which.max}, \code{norm} (not \code{"2"}) \cr
+   Reductions \tab the group \link{Summary}, \code{mean}, \code{var} of a vector, \code{sd}, \code{which.min}, \code{which.max} \cr
    By row or column \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{max.col} \cr
    \code{apply} on a matrix \tab with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{var} or \code{sd} \cr
    Order \tab \code{sort}, \code{\link[=order]{order()}}, \code{rank}, \code{rev}, \code{median}, \code{quantile}, \code{diff} \cr
@@ -52,8 +54,10 @@ always give the same bits on the same machine. Distribution functions agree with
 relative 1e-12, or 1e-9 in far tails and at large parameters.
 \item Where NA meets NaN either may result. In a single-precision product or solve, NA becomes NaN.
 \item \code{max.col} breaks ties at random as base R does, but with other draws.
-\item \code{solve} in single precision takes its default \code{tol} from that precision. On the GPU it refuses
-more than 46,340 rows, beyond which cuSOLVER's pivoting is not reliable.
+\item In single precision, \code{solve} and \code{qr} take their default \code{tol} from that precision.
+\item On the GPU, \code{solve}, \code{det}, \code{qr}, \code{svd} and \code{eigen} refuse a matrix of more than 2^31 - 1
+elements (46,340 rows if square), beyond which cuSOLVER is not reliable. With CUDA 12 the limit
+of a symmetric \code{eigen} is 32,768 rows.
 }
 }
 
@@ -65,7 +69,8 @@ These give the right result, on the host:
 \code{max(x, 0)}, not \code{max(0, x)}.
 \item Calls from another package's code to a function that base R does not make generic, such as
 \code{rowSums} or \code{ifelse}.
-\item \code{solve} and \code{chol} of a matrix that holds NA, NaN or Inf.
+\item \code{solve}, \code{chol}, \code{det} and \code{rcond} of a matrix that holds NA, NaN or Inf.
+\item \code{qr(LAPACK = TRUE)}, and \code{eigen} of an unsymmetric matrix before CUDA 12.6 Update 2.
 \item An operation with a Matrix object, or an operand of another class. Before R 4.3, an operator
 cannot choose between two classes that both have methods, so gather \code{x} in \code{x + data_frame}.
 }
@@ -95,6 +100,8 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{Arith,gpuarray,Matrix-method}
 \alias{Compare,Matrix,gpuarray-method}
 \alias{Compare,gpuarray,Matrix-method}
+\alias{La.svd,ANY-method}
+\alias{La.svd,gpuarray-method}
 \alias{Logic,Matrix,gpuarray-method}
 \alias{Logic,gpuarray,Matrix-method}
 \alias{apply,ANY-method}
@@ -111,6 +118,8 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{beta,ANY,gpuarray-method}
 \alias{beta,gpuarray,ANY-method}
 \alias{beta,gpuarray,gpuarray-method}
+\alias{chol2inv,ANY-method}
+\alias{chol2inv,gpuarray-method}
 \alias{colMeans,ANY-method}
 \alias{colMeans,gpuarray-method}
 \alias{colSums,ANY-method}
@@ -215,6 +224,8 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{dunif,gpuarray,ANY,gpuarray-method}
 \alias{dunif,gpuarray,gpuarray,ANY-method}
 \alias{dunif,gpuarray,gpuarray,gpuarray-method}
+\alias{eigen,ANY-method}
+\alias{eigen,gpuarray-method}
 \alias{forwardsolve,ANY,ANY-method}
 \alias{forwardsolve,ANY,gpuarray-method}
 \alias{forwardsolve,gpuarray,ANY-method}
@@ -355,6 +366,38 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{qnorm,gpuarray,ANY,gpuarray-method}
 \alias{qnorm,gpuarray,gpuarray,ANY-method}
 \alias{qnorm,gpuarray,gpuarray,gpuarray-method}
+\alias{qr.Q,ANY-method}
+\alias{qr.Q,gpuqr-method}
+\alias{qr.R,ANY-method}
+\alias{qr.R,gpuqr-method}
+\alias{qr.X,ANY-method}
+\alias{qr.X,gpuqr-method}
+\alias{qr.coef,ANY,ANY-method}
+\alias{qr.coef,gpuqr,ANY-method}
+\alias{qr.coef,gpuqr,gpuarray-method}
+\alias{qr.coef,qr,gpuarray-method}
+\alias{qr.fitted,ANY,ANY-method}
+\alias{qr.fitted,gpuqr,ANY-method}
+\alias{qr.fitted,gpuqr,gpuarray-method}
+\alias{qr.fitted,qr,gpuarray-method}
+\alias{qr.qty,ANY,ANY-method}
+\alias{qr.qty,gpuqr,ANY-method}
+\alias{qr.qty,gpuqr,gpuarray-method}
+\alias{qr.qty,qr,gpuarray-method}
+\alias{qr.qy,ANY,ANY-method}
+\alias{qr.qy,gpuqr,ANY-method}
+\alias{qr.qy,gpuqr,gpuarray-method}
+\alias{qr.qy,qr,gpuarray-method}
+\alias{qr.resid,ANY,ANY-method}
+\alias{qr.resid,gpuqr,ANY-method}
+\alias{qr.resid,gpuqr,gpuarray-method}
+\alias{qr.resid,qr,gpuarray-method}
+\alias{qr.solve,ANY,ANY-method}
+\alias{qr.solve,ANY,gpuarray-method}
+\alias{qr.solve,gpuarray,ANY-method}
+\alias{qr.solve,gpuarray,gpuarray-method}
+\alias{qr.solve,gpuqr,ANY-method}
+\alias{qr.solve,gpuqr,gpuarray-method}
 \alias{qunif,ANY,ANY,ANY-method}
 \alias{qunif,ANY,ANY,gpuarray-method}
 \alias{qunif,ANY,gpuarray,ANY-method}
@@ -365,6 +408,9 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{qunif,gpuarray,gpuarray,gpuarray-method}
 \alias{rank,ANY-method}
 \alias{rank,gpuarray-method}
+\alias{rcond,ANY,ANY-method}
+\alias{rcond,ANY,missing-method}
+\alias{rcond,gpuarray,character-method}
 \alias{rowMeans,ANY-method}
 \alias{rowMeans,gpuarray-method}
 \alias{rowSums,ANY-method}
@@ -375,6 +421,8 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{solve,Matrix,gpuarray-method}
 \alias{solve,gpuarray,Matrix-method}
 \alias{solve,matrix,gpuarray-method}
+\alias{svd,ANY-method}
+\alias{svd,gpuarray-method}
 \alias{sweep,ANY,ANY,ANY-method}
 \alias{sweep,ANY,ANY,gpuarray-method}
 \alias{sweep,gpuarray,ANY,ANY-method}

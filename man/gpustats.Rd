@@ -15,6 +15,8 @@ arrays that await garbage collection.}
 \item{\code{bytes_uploaded}, \code{bytes_downloaded}}{Data moved to and from the device.}
 \item{\code{implicit_downloads}}{Arrays downloaded by functions that have no device method.}
 \item{\code{fused_passes}}{Passes over data made by element-wise work and reductions.}
+\item{\code{fallbacks}}{Times that a fast algorithm failed its own check, and a robust one took
+over.}
 \item{\code{collections}, \code{collection_seconds}}{Garbage collections that the package has run to
 find device memory, and the time that they took.}
 }

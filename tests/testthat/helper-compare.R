@@ -26,6 +26,9 @@ difference <- function(actual, expected, tolerance, floor, tell_na_from_nan) {
   if (!identical(unname(sorted_attributes(actual)), unname(sorted_attributes(expected)))) {
     return("attributes differ")
   }
+  if (is.list(expected)) {
+    return(unlist(Map(difference, actual, expected, tolerance, floor, tell_na_from_nan))[1])
+  }
   if (!is.double(expected)) {
     return(if (!identical(actual, expected)) "values differ")
   }
@@ -64,6 +67,8 @@ expect_like_base <- function(f, ..., on = list(seq_len(...length())), tolerance 
   }
   expect(is.null(problems), paste(problems[1]))
 }
+
+error_text <- function(code) sub(" definite", "", conditionMessage(tryCatch(code, error = identity)))
 
 either_side <- list(1, 2, 1:2)
 

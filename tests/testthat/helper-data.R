@@ -31,3 +31,27 @@ as_single <- function(x) gathergpu(creategpu(x, type = "single"))
 is_single <- function(x) isgpu(x) && identical(attr(x, "gpuprecision"), "single")
 
 positive_definite <- function(n) base::crossprod(random_matrix(n + 5, n)) + base::diag(n)
+
+hilbert <- function(n) 1 / base::outer(1:n, 0:(n - 1), "+")
+
+orthonormal <- function(rows, cols) base::qr.Q(base::qr(random_matrix(rows, cols)))
+
+with_singular_values <- function(rows, cols, d) orthonormal(rows, length(d)) %*% (d * t(orthonormal(cols, length(d))))
+
+spectra <- function(n) {
+  list(
+    even = seq(2, 1, length.out = n), clustered = 1 + (seq_len(n) %% 3) + 1e-14 * seq_len(n),
+    graded = 10^seq(0, -6, length.out = n), steep = 10^seq(0, -16, length.out = n),
+    deficient = replace(seq(2, 1, length.out = n), -seq_len(ceiling(n / 2)), 0),
+    one_tiny = replace(rep(1, n), n, 1e-16)
+  )
+}
+
+# Errors over what rounding explains, as in LAPACK's tests, which accept up to 30.
+residual_ratio <- function(x, approximation, eps = 2^-52) {
+  base::norm(x - approximation) / max(base::norm(x), 1e-300) / (max(dim(x)) * eps)
+}
+
+orthogonality_ratio <- function(q, eps = 2^-52) base::norm(base::crossprod(q) - base::diag(ncol(q))) / (nrow(q) * eps)
+
+precisions <- c(double = 2^-52, single = 2^-23)

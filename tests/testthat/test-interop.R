@@ -47,7 +47,7 @@ test_that("implicit downloads are counted, and can warn or fail", {
   with_options(list(cudamatrix.implicit = "warn"), expect_warning(cor(x + 1, 1:3), "implicit download"))
   with_options(list(cudamatrix.implicit = "error"), {
     expect_error(cor(x + 1, 1:3), "implicit download.*3 elements", class = "cudamatrix_error")
-    expect_error(chol(eyegpu(2), pivot = TRUE), "implicit download")
+    expect_error(qr(eyegpu(2), LAPACK = TRUE), "implicit download")
     expect_identical(list(as.vector(x + 1), as.integer(x + 1)), list(c(2, 3, 5), c(2L, 3L, 5L)))
   })
 })

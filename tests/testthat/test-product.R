@@ -8,6 +8,7 @@ test_that("products give base R's shapes, dimnames and errors", {
   shapes <- list(0, 1, 2, 3, c(1, 1), c(1, 2), c(2, 1), c(2, 3), c(3, 2), c(0, 2), c(2, 0), c(1, 1, 2))
   operands <- lapply(shapes, function(s) if (length(s) == 1) rnorm(s) else array(rnorm(prod(s)), s))
   operands <- c(operands, shaped_samples[c("named", "labelled_matrix", "column")], list(labelled(random_matrix(3, 3))))
+  operands <- c(operands, list(matrix(1:9, 3, dimnames = list(down = letters[1:3], across = NULL))))
   for (name in names(products)) {
     for (x in operands) {
       for (y in operands) expect_like_base(products[[name]], x, y, on = either_side, floor = 1, info = name)

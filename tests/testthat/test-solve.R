@@ -1,5 +1,3 @@
-error_text <- function(code) sub(" definite", "", conditionMessage(tryCatch(code, error = identity)))
-
 test_that("solve agrees with base R", {
   set.seed(1)
   for (n in c(1, 2, 33, 300)) {
@@ -20,7 +18,6 @@ test_that("singular systems raise base R's errors", {
   exact <- matrix(c(1, 2, 2, 4), 2)
   expect_identical(error_text(solve(creategpu(exact))), error_text(solve(exact)))
   expect_error(solve(creategpu(exact), 1:2), class = "cudamatrix_error")
-  hilbert <- function(n) 1 / outer(1:n, 0:(n - 1), "+")
   expect_error(solve(creategpu(hilbert(14))), "computationally singular", class = "cudamatrix_error")
   expect_true(isgpu(solve(creategpu(hilbert(14)), tol = 0)))
   expect_true(isgpu(solve(creategpu(hilbert(10)))))
@@ -47,7 +44,6 @@ test_that("chol agrees with base R, and reads only the upper triangle", {
   for (a in shaped_samples) expect_like_base(chol, a)
   indefinite <- diag(c(1, 1, -1, 1))
   expect_identical(error_text(chol(creategpu(indefinite))), error_text(chol(indefinite)))
-  expect_like_base(function(a) chol(a, pivot = TRUE), positive_definite(3), implicit = "allow")
 })
 
 test_that("missing and infinite values do what they do in base R", {

@@ -1,0 +1,116 @@
+#' Factorizations by name
+#'
+#' These run base R's function on the device wherever their input is. Given ordinary input they
+#' return ordinary results, so `svdgpu(m)` can replace `svd(m)` in any script. On a device array,
+#' the base function does the same.
+#'
+#' | Function | Value |
+#' |---|---|
+#' | `svdgpu`, `qrgpu`, `cholgpu`, `eigengpu` | that of [svd()], [qr()], [chol()], [eigen()] |
+#' | `solvegpu`, `detgpu` | that of [solve()], [det()] |
+#' | `condgpu` | the largest singular value over the smallest, or `Inf` if that is zero |
+#' | `tracegpu` | the sum of the diagonal of a square matrix |
+#'
+#' @section Leading singular values:
+#' `svdgpu(x, k = 20)` gives the first `k` values with their vectors, by a randomised block Krylov
+#' method. It iterates until each triplet's residual is at most `tol` times the largest singular
+#' value, which also bounds the error of each value. If that takes long, or `k` is not small beside
+#' the matrix, it computes the full SVD instead. The result is repeatable, and R's random numbers
+#' are not used.
+#'
+#' @section Accuracy:
+#' The SVD uses a polar decomposition, and on tall matrices the SVD and `qr.solve` use Cholesky QR.
+#' Both check their result, and hand over to a slower method that cannot fail that way. [gpustats()]
+#' counts those fallbacks.
+#'
+#' Singular vectors and eigenvectors may differ from base R's in sign, or in basis where values
+#' repeat. `qr` has base R's rank, pivot and layout, so other packages can read its result. In single
+#' precision its default `tol` is 1e-5.
+#'
+#' @param x,a,b Matrices or numeric data frames, on the device or not.
+#' @param nu,nv The numbers of left and right singular vectors. The default is the smaller extent of
+#'   `x`, or `k`.
+#' @param k The number of singular values, if not all are wanted.
+#' @param tol For `svdgpu`, the relative residual at which the iteration for `k` values stops: by
+#'   default 1e-10, or 1e-5 in single precision. For the others, as in base R.
+#' @param pivot,symmetric,only.values As in base R.
+#' @return See the table. Arrays in the result are on the device if an operand is, except complex
+#'   ones. [gathergpu()] brings a whole result back.
+#' @seealso [lugpu()]
+#' @examples
+#' m <- as.matrix(longley)
+#' svdgpu(m)$d
+#' svdgpu(m, k = 2)$v
+#' condgpu(m)
+#' qr.coef(qrgpu(m[, -7]), m[, 7])
+#' @name factorizations
+NULL
+
+matrix_operand <- function(x, name = deparse(substitute(x))) {
+  force(name)
+  as_matrix(real_operand(x, name))
+}
+
+#' @rdname factorizations
+#' @export
+svdgpu <- function(x, nu = NULL, nv = NULL, k = NULL, tol = NULL) {
+  a <- matrix_operand(x)
+  if (is.null(k)) {
+    return(placed_like(decompose_svd(a, nu, nv), x))
+  }
+  k <- check_count(k, min(dim(a)))
+  if (k == 0) abort("invalid 'k' argument: it must be at least 1")
+  tol <- if (!is.null(tol)) check_tolerance(tol) else if (real_type(a) == "single") 1e-5 else 1e-10
+  counts <- c(u = if (is.null(nu)) k else check_count(nu, k), v = if (is.null(nv)) k else check_count(nv, k))
+  out <- truncated_svd(a, k, tol)
+  for (side in names(counts)[counts < k]) {
+    out[[side]] <- if (counts[[side]] > 0) corner(out[[side]], c(nrow(out[[side]]), counts[[side]]))
+  }
+  placed_like(out, x)
+}
+
+#' @rdname factorizations
+#' @export
+qrgpu <- function(x, tol = NULL) placed_like(qr(matrix_operand(x), tol), x)
+
+#' @rdname factorizations
+#' @export
+cholgpu <- function(x, pivot = FALSE, tol = -1) placed_like(chol(matrix_operand(x), pivot = pivot, tol = tol), x)
+
+#' @rdname factorizations
+#' @export
+eigengpu <- function(x, symmetric, only.values = FALSE) {
+  a <- matrix_operand(x)
+  placed_like(if (missing(symmetric)) eigen(a, only.values = only.values) else eigen(a, symmetric, only.values), x)
+}
+
+#' @rdname factorizations
+#' @export
+solvegpu <- function(a, b, tol = NULL) {
+  # An error inside a generic's argument would lose its class.
+  square <- matrix_operand(a)
+  if (missing(b)) {
+    return(placed_like(solve(square, tol = tol), a))
+  }
+  b <- check_operand(b)
+  placed_like(solve(square, b, tol = tol), a, b)
+}
+
+#' @rdname factorizations
+#' @export
+detgpu <- function(x) det(matrix_operand(x))
+
+#' @rdname factorizations
+#' @export
+condgpu <- function(x) {
+  d <- singular_values(matrix_operand(x))
+  if (min(d) == 0) Inf else max(d) / min(d)
+}
+
+#' @rdname factorizations
+#' @export
+tracegpu <- function(x) {
+  a <- check_operand(x)
+  if (NROW(a) != NCOL(a) || length(dim(a)) > 2) abort("'x' must be a square matrix, not ", shape_text(a))
+  reduce(if (isgpu(a)) select(a, diagonal_layout(c(NROW(a), NCOL(a)))) else diag(as.matrix(a)), "sum")
+}

@@ -1,0 +1,187 @@
+# The QR factorization. Its result is laid out as base R's, with `qr` and `qraux` on the device.
+
+#' @exportMethod qr.Q qr.R qr.X qr.coef qr.fitted qr.resid qr.qy qr.qty qr.solve
+NULL
+
+# Rounding errors in single precision would pass base R's threshold for a dependent column.
+rank_tolerance <- function(tol, x) {
+  if (!is.null(tol)) check_tolerance(tol) else if (real_type(x) == "single") 1e-5 else 1e-7
+}
+
+#' @export
+qr.gpuarray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
+  tol <- rank_tolerance(tol, x)
+  if (!are_operands(x) || !isFALSE(LAPACK)) {
+    return(on_host("qr", x, tol, LAPACK, ...))
+  }
+  x <- as_matrix(x)
+  if (length(x) == 0) {
+    return(qr(gathergpu(x), tol))
+  }
+  factors <- .Call(C_householder, x)
+  columns <- .Call(C_rank_columns, factors$packed, tol)
+  if (is.unsorted(columns$pivot)) factors <- .Call(C_householder, x[, columns$pivot, drop = FALSE])
+  # LINPACK leaves the sizes of the last row's entries where there is no reflector.
+  n <- as.double(nrow(x))
+  unused <- map("abs", slice(factors$packed, n * n, max(ncol(x) - n + 1, 0), n))
+  attributes <- attributes(x)
+  if (!is.null(colnames(x))) attributes$dimnames[[2]] <- colnames(x)[columns$pivot]
+  structure(
+    list(
+      qr = relabel(factors$packed, attributes), rank = columns$rank,
+      qraux = concatenate(list(factors$heads, unused)), pivot = columns$pivot
+    ),
+    class = c("gpuqr", "qr")
+  )
+}
+
+# Q y or Q' y, from the first `k` reflectors.
+reflect <- function(qr, y, transposed, k = qr$rank) {
+  heads <- slice(qr$qraux, 1, min(k, nrow(qr$qr) - 1))
+  with_attributes(.Call(C_reflect, qr$qr, heads, y, transposed), attributes(y))
+}
+
+# The part of `y` inside, or else outside, the span of the first `k` columns.
+project <- function(qr, y, inside, k = qr$rank) {
+  effects <- reflect(qr, y, TRUE, k)
+  kept <- recycle((positions_to(NROW(y)) <= k) == inside, length(y))
+  reflect(qr, map("ifelse", kept, effects, 0, attributes = attributes(y)), FALSE, k)
+}
+
+# Whether the device can apply this factorization to `y`. Base R decides what NA and Inf do.
+applies_to <- function(qr, y) {
+  real <- is.qr(qr) && are_operands(qr$qr, y) && is.null(attr(qr, "useLAPACK"))
+  if (real && NROW(y) != nrow(qr$qr)) {
+    abort("'qr' (", shape_text(qr$qr), ") and 'y' (", shape_text(y), ") must have the same number of rows")
+  }
+  real && length(qr$qr) > 0 && length(dim(y)) %in% c(0, 2) && all_finite(y)
+}
+
+set_qr_method <- function(name, method) {
+  setMethod(name, c("gpuqr", "ANY"), method, where = topenv())
+  setMethod(name, c("qr", "gpuarray"), method, where = topenv())
+  setMethod(name, c("gpuqr", "gpuarray"), method, where = topenv())
+}
+
+set_qr_method("qr.qy", function(qr, y) {
+  if (applies_to(qr, y)) reflect(qr, y, FALSE) else on_host("qr.qy", qr, y)
+})
+
+set_qr_method("qr.qty", function(qr, y) {
+  if (applies_to(qr, y)) reflect(qr, y, TRUE) else on_host("qr.qty", qr, y)
+})
+
+set_qr_method("qr.resid", function(qr, y) {
+  if (isTRUE(qr$rank == 0) && are_operands(y)) {
+    return(copy_of(y))
+  }
+  if (applies_to(qr, y)) project(qr, y, inside = FALSE) else on_host("qr.resid", qr, y)
+})
+
+set_qr_method("qr.fitted", function(qr, y, k = qr$rank) {
+  if (!applies_to(qr, y)) {
+    return(on_host("qr.fitted", qr, y, k))
+  }
+  if (check_count(k) > qr$rank) abort("'k' is too large: the rank is ", qr$rank)
+  project(qr, y, inside = TRUE, trunc(k))
+})
+
+set_qr_method("qr.coef", function(qr, y) {
+  if (applies_to(qr, y)) coefficients_of(qr, y, NA) else on_host("qr.coef", qr, y)
+})
+
+coefficients_of <- function(qr, y, aliased) {
+  k <- qr$rank
+  shape <- c(ncol(qr$qr), NCOL(y))
+  effects <- as_matrix(reflect(qr, y, TRUE))
+  out <- constant(aliased, storage_type(effects), prod(shape))
+  if (k > 0 && length(y) > 0) {
+    if (any(slice(qr$qr, 1, k, nrow(qr$qr) + 1) == 0)) abort("exact singularity in 'qr.coef'")
+    kept <- layout(c(k, shape[[2]]), c(1, shape[[1]]), positions = list(qr$pivot[seq_len(k)], NULL))
+    out <- assign_at(out, kept, backsolve(qr$qr, effects, k))
+  }
+  label_coefficients(out, shape[[1]], colnames(qr$qr)[order(qr$pivot)], y)
+}
+
+label_coefficients <- function(values, count, names, y) {
+  shape <- list(dim = c(count, NCOL(y)), dimnames = dimnames_if_any(names, if (is.matrix(y)) colnames(y)))
+  relabel(values, if (is.matrix(y)) shape else dropped(shape))
+}
+
+setMethod("qr.R", "gpuqr", function(qr, complete = FALSE, ...) {
+  r <- qr$qr
+  if (!check_flag(complete)) r <- r[seq_len(min(dim(r))), , drop = FALSE]
+  with_attributes(upper_triangle(r), all_but_shape(r))
+})
+
+rectangular_diagonal <- function(values, dim, type) {
+  map("ifelse", below_diagonal(dim) == 0, by_column(cast(values, type), dim[[1]]), 0, attributes = list(dim = dim))
+}
+
+setMethod("qr.Q", "gpuqr", function(qr, complete = FALSE, Dvec) {
+  dim <- c(nrow(qr$qr), if (check_flag(complete)) nrow(qr$qr) else min(dim(qr$qr)))
+  if (missing(Dvec)) Dvec <- rep(1, dim[[2]])
+  if (!are_operands(Dvec) || length(Dvec) < dim[[2]] || !all_finite(Dvec)) {
+    return(on_host("qr.Q", qr, complete, Dvec))
+  }
+  reflect(qr, rectangular_diagonal(slice(Dvec, 1, dim[[2]]), dim, real_type(qr$qr)), FALSE)
+})
+
+setMethod("qr.X", "gpuqr", function(qr, complete = FALSE, ncol) {
+  extents <- dim(qr$qr)
+  p <- extents[[2]]
+  width <- if (!missing(ncol)) check_extent(ncol) else if (check_flag(complete)) extents[[1]] else min(extents)
+  pivoted <- is.unsorted(qr$pivot)
+  if (pivoted && width < p) abort("need larger value of 'ncol' as pivoting occurred")
+  r <- qr.R(qr, complete = TRUE)
+  if (width <= p) {
+    r <- r[, seq_len(width), drop = FALSE]
+  } else {
+    padded <- rectangular_diagonal(rep(1, width), c(extents[[1]], width), real_type(r))
+    r <- with_attributes(assign_at(padded, layout(length(r), 1), r), shape_of(padded))
+  }
+  out <- reflect(qr, r, FALSE)
+  if (pivoted) out[, c(order(qr$pivot), p + seq_len(width - p)), drop = FALSE] else out
+})
+
+#' @method solve gpuqr
+#' @export
+solve.gpuqr <- function(a, b, ...) solve_by_qr(a, if (!missing(b)) b)
+
+check_full_rank <- function(rank, a) {
+  if (rank < min(dim(a))) abort("singular matrix 'a' in solve: it is ", shape_text(a), " and has rank ", rank)
+}
+
+solve_by_qr <- function(qr, b) {
+  check_full_rank(qr$rank, qr$qr)
+  if (is.null(b)) {
+    if (nrow(qr$qr) != ncol(qr$qr)) abort("only square matrices can be inverted, and 'a' is ", shape_text(qr$qr))
+    b <- identity_matrix(nrow(qr$qr), real_type(qr$qr))
+  }
+  if (applies_to(qr, b)) coefficients_of(qr, b, 0) else on_host("qr.solve", qr, b)
+}
+
+# Q itself is not needed here, which lets a tall matrix take the faster way to R.
+least_squares <- function(a, b, tol) {
+  fit <- .Call(C_least_squares, a, b, tol)
+  check_full_rank(fit$rank, a)
+  label_coefficients(fit$coefficients, ncol(a), colnames(a), b)
+}
+
+solve_least_squares <- function(a, b, tol = 1e-07) {
+  b <- if (!missing(b)) b
+  if (is.qr(a)) {
+    return(solve_by_qr(a, b))
+  }
+  tol <- rank_tolerance(if (!missing(tol)) tol, a)
+  if (!are_operands(a)) {
+    return(on_host_with("qr.solve", c(list(a), if (!is.null(b)) list(b), tol = tol)))
+  }
+  a <- as_matrix(real_operand(a))
+  tall <- nrow(a) > ncol(a) && ncol(a) > 0 && are_operands(b) && NROW(b) == nrow(a)
+  if (tall && length(dim(b)) %in% c(0, 2) && all_finite(b)) least_squares(a, b, tol) else solve_by_qr(qr(a, tol), b)
+}
+
+set_device_method("qr.solve", c("a", "b"), solve_least_squares)
+setMethod("qr.solve", c("gpuqr", "ANY"), solve_least_squares)
+setMethod("qr.solve", c("gpuqr", "gpuarray"), solve_least_squares)

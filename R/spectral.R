@@ -1,0 +1,69 @@
+# Singular values and eigenvalues.
+
+#' @exportMethod svd La.svd eigen
+NULL
+
+# See cm_svd() for `slack`.
+decompose_svd <- function(x, nu, nv, slack = 10) {
+  x <- as_matrix(x)
+  if (length(x) == 0) abort("a dimension is zero: 'x' is ", shape_text(x))
+  counts <- c(if (is.null(nu)) min(dim(x)) else check_count(nu), if (is.null(nv)) min(dim(x)) else check_count(nv))
+  # Base R gives all the vectors of a side when asked for more.
+  .Call(C_svd, x, pmin(as.double(counts), dim(x)), slack)[c(TRUE, counts > 0)]
+}
+
+singular_values <- function(x) host_vector(decompose_svd(x, 0, 0)$d)
+
+setMethod("svd", "gpuarray", function(x, nu = NULL, nv = NULL, ...) {
+  if (are_operands(x) && ...length() == 0) {
+    return(decompose_svd(x, nu, nv))
+  }
+  on_host_with("svd", c(list(x), nu = nu, nv = nv, list(...)))
+})
+
+setMethod("La.svd", "gpuarray", function(x, nu, nv) {
+  out <- svd(x, if (!missing(nu)) nu, if (!missing(nv)) nv)
+  c(out[names(out) != "v"], if (!is.null(out$v)) list(vt = t(out$v)))
+})
+
+setMethod("eigen", "gpuarray", function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
+  out <- if (are_operands(x)) decompose_eigen(x, if (!missing(symmetric)) symmetric, check_flag(only.values))
+  if (!is.null(out)) {
+    return(out)
+  }
+  on_host_with("eigen", c(list(x), if (!missing(symmetric)) list(symmetric), only.values = only.values))
+})
+
+# Returns NULL if the back end has no solver for the matrix.
+decompose_eigen <- function(x, symmetric, only_values) {
+  x <- relabel(x, list(dim = dim(as_matrix(x))))
+  if (nrow(x) == 0) abort("0 x 0 matrix")
+  if (nrow(x) != ncol(x)) abort("non-square matrix in 'eigen': 'x' is ", shape_text(x))
+  symmetric <- if (is.null(symmetric)) isSymmetric(x) else check_flag(symmetric)
+  raw <- .Call(C_eigen, x, symmetric, !only_values)
+  if (is.null(raw)) {
+    return(NULL)
+  }
+  out <- if (symmetric) list(values = raw$d, vectors = raw$v) else arrange_general_eigen(raw$d, raw$v)
+  if (only_values) out else structure(out, class = "eigen")
+}
+
+# The device holds no complex numbers, so those results are ordinary.
+arrange_general_eigen <- function(parts, packed) {
+  n <- length(parts) / 2
+  both <- matrix(host_vector(parts), n)
+  if (all(abs(both[, 2]) <= 10 * .Machine$double.eps * abs(both[, 1]))) {
+    order <- order(abs(both[, 1]), decreasing = TRUE)
+    return(list(values = stored(take(parts, order)), vectors = packed[, order, drop = FALSE]))
+  }
+  values <- complex(real = both[, 1], imaginary = both[, 2])
+  order <- order(Mod(values), decreasing = TRUE)
+  vectors <- if (!is.null(packed)) {
+    # Neighbouring columns hold the real and the imaginary part of a conjugate pair.
+    side <- sign(both[, 2])[order]
+    packed <- gathergpu(packed)
+    imaginary <- packed[, order + (side > 0)] * rep(side, each = n)
+    matrix(complex(real = packed[, order - (side < 0)], imaginary = imaginary), n)
+  }
+  list(values = values[order], vectors = vectors)
+}
