@@ -7,6 +7,7 @@
 typedef struct {
   cm_array *array;
   void *scratch;
+  void (*clean_up)(void *);
 } holding;
 
 static cm_array *newest;
@@ -40,6 +41,9 @@ void cm_close_scope(cm_scope scope) {
   while (holding_count > scope) {
     const holding item = holdings[--holding_count];
     cm_release(item.array);
+    if (item.clean_up != NULL) {
+      item.clean_up(item.scratch);
+    }
     free(item.scratch);
   }
 }
@@ -49,14 +53,22 @@ cm_array *cm_hold(cm_array *x) {
 }
 
 void *cm_scratch(size_t count, size_t size) {
-  if (!add_holding((holding){NULL, NULL})) {
+  if (!add_holding((holding){0})) {
     return NULL;
   }
   return holdings[holding_count - 1].scratch = host_memory_or_fail(calloc(count + 1, size));
 }
 
+void *cm_resource(size_t size, void (*clean_up)(void *)) {
+  void *out = cm_scratch(1, size);
+  if (out != NULL) {
+    holdings[holding_count - 1].clean_up = clean_up;
+  }
+  return out;
+}
+
 cm_array *cm_new_recipe(cm_array_kind kind, cm_type type, int64_t length) {
-  if (!add_holding((holding){NULL, NULL})) {
+  if (!add_holding((holding){0})) {
     return NULL;
   }
   cm_array *x = host_memory_or_fail(malloc(sizeof *x));

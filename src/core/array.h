@@ -15,6 +15,7 @@ typedef enum {
   CM_CONSTANT,  // `value` throughout
   CM_VIEW,      // the stored inputs[0] seen through `map`, or with no input the indices themselves
   CM_OPERATION, // `op` applied to `inputs`, which all have this length, bar a lookup's table
+  CM_BANDED_PRODUCT, // see core/banded.c
   CM_SUPERSEDED // `successor`, with the values inputs[0] put back at `map` or positions inputs[1]
 } cm_array_kind;
 
@@ -54,6 +55,10 @@ static inline double cm_bytes(const cm_array *x) {
   return (double)x->length * (double)cm_type_size(x->type);
 }
 
+static inline void *cm_address(const cm_array *stored, int64_t index) {
+  return (char *)stored->data + (size_t)index * cm_type_size(stored->type);
+}
+
 // Scopes nest. Closing one releases what it owns.
 typedef size_t cm_scope;
 cm_scope cm_open_scope(void);
@@ -62,6 +67,8 @@ void cm_close_scope(cm_scope scope);
 cm_array *cm_hold(cm_array *x);
 // Zeroed host memory that lasts as long as the current scope.
 void *cm_scratch(size_t count, size_t size);
+// The same, passed to `clean_up` at the end.
+void *cm_resource(size_t size, void (*clean_up)(void *));
 
 // For functions that return a status, where a NULL array means that a failure is on record.
 #define CM_NEED(pointer)                                                                           \

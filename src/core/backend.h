@@ -7,6 +7,7 @@
 
 #include "core/program.h"
 #include "core/status.h"
+#include "math/steps.h"
 #include "math/tally.h"
 
 #define CM_STAGING_BYTES ((size_t)64 << 20)
@@ -76,6 +77,16 @@ typedef struct {
   int info;              // likewise; positive if the iteration failed
 } cm_spectral_call;
 
+// One triangle of a sparse matrix. The back end makes `plan` at the first solve, if it needs one.
+typedef struct {
+  cm_csr matrix;
+  bool upper;
+  void *plan;
+} cm_sparse_triangle;
+
+// Gives a matrix whose count has become known the memory for its entries.
+typedef cm_status (*cm_csr_provider)(cm_csr *matrix, void *context);
+
 struct cm_sampling; // see math/samplers.h
 
 typedef struct {
@@ -119,6 +130,22 @@ typedef struct {
   cm_status (*symmetric_eigen)(cm_spectral_call *call);
   // Yields the real parts and then the imaginary ones, and right vectors only. May decline.
   cm_status (*general_eigen)(cm_spectral_call *call);
+
+  cm_status (*search)(const cm_search_call *call);
+  // `x` and `out` are stored by rows of `width` elements.
+  cm_status (*sparse_multiply)(const cm_csr *a, const void *x, int64_t width, void *out);
+  // `out` comes with its starts, and no entries. May decline.
+  cm_status (*sparse_product)(const cm_csr *a, const cm_csr *b, cm_csr_provider provide,
+                              void *context, cm_csr *out);
+  // In place, with no fill and no pivoting. Every diagonal entry is stored.
+  cm_status (*incomplete_lu)(const cm_csr *a);
+  cm_status (*solve_triangle)(cm_sparse_triangle *t, const void *b, void *x);
+  void (*drop_plan)(void *plan);
+  cm_status (*banded_multiply)(const cm_banded_call *call);
+  // As LAPACK's gtsv, with the three diagonals laid out as in cm_bands. It reports no singularity.
+  cm_status (*tridiagonal)(cm_type type, cm_block diagonals, cm_block b);
+  // Runs `count` steps, cycling through the `period` given ones.
+  cm_status (*steps)(const cm_step_call *calls, int period, int count);
 } cm_backend;
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/evaluate.h"
 
 #include "core/assign.h"
+#include "core/banded.h"
 #include "core/compile.h"
 
 // Tiles pay off once both sides fill most of one.
@@ -97,6 +98,9 @@ static cm_status store_repeats(cm_array *x) {
 
 cm_status cm_prepare(cm_array *x) {
   CM_NEED(x);
+  if (x->kind == CM_BANDED_PRODUCT) {
+    return cm_compute_banded(x);
+  }
   return x->kind == CM_SUPERSEDED ? cm_restore(x) : store_repeats(x);
 }
 

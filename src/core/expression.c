@@ -1,5 +1,6 @@
 #include "core/expression.h"
 
+#include "core/banded.h"
 #include "core/compile.h"
 #include "core/evaluate.h"
 
@@ -103,13 +104,14 @@ cm_array *cm_recycle(cm_array *x, int64_t length) {
   return cm_view(x, map, length);
 }
 
-// Programs never meet a superseded array, so running one needs no memory. And a graph has its own
-// constants, since one that was stored later would take a slot that had not been counted.
+// Programs never meet a superseded array or a product, so running one needs no memory. And a graph
+// has its own constants, since one that was stored later would take a slot that had not been
+// counted.
 static cm_array *as_input(cm_array *x) {
   if (x->kind == CM_CONSTANT) {
     return cm_constant(x->value, x->type, x->length);
   }
-  return x->kind == CM_SUPERSEDED ? cm_store(x) : x;
+  return x->kind == CM_SUPERSEDED || x->kind == CM_BANDED_PRODUCT ? cm_store(x) : x;
 }
 
 // Stores operands, first to last, until the new graph fits one program.
@@ -170,6 +172,12 @@ cm_array *cm_apply(cm_op op, cm_array *const *operands) {
     }
     const int64_t n = operands[k]->length;
     length = n == 0 || (length > 0 && n > length) ? n : length;
+  }
+  for (int k = 0; (op == CM_OP_ADD || op == CM_OP_SUBTRACT) && k < 2; k++) {
+    if (cm_can_join(operands[k], operands[!k])) {
+      const double signs[] = {1, op == CM_OP_ADD ? 1 : -1};
+      return cm_join(operands[k], signs[k], operands[!k], signs[!k]);
+    }
   }
   const cm_type type = result_type(op, operands);
   cm_array *inputs[CM_MAX_OPERANDS] = {NULL};

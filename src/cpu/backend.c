@@ -76,4 +76,13 @@ const cm_backend cm_cpu_backend = {
     .svd = cm_cpu_svd,
     .symmetric_eigen = cm_cpu_symmetric_eigen,
     .general_eigen = cm_cpu_general_eigen,
+    .search = cm_cpu_search,
+    .sparse_multiply = cm_cpu_sparse_multiply,
+    .sparse_product = cm_cpu_sparse_product,
+    .incomplete_lu = cm_cpu_incomplete_lu,
+    .solve_triangle = cm_cpu_solve_triangle,
+    .drop_plan = free,
+    .banded_multiply = cm_cpu_banded_multiply,
+    .tridiagonal = cm_cpu_tridiagonal,
+    .steps = cm_cpu_steps,
 };

@@ -35,4 +35,14 @@ cm_status cm_cpu_svd(cm_spectral_call *call);
 cm_status cm_cpu_symmetric_eigen(cm_spectral_call *call);
 cm_status cm_cpu_general_eigen(cm_spectral_call *call);
 
+cm_status cm_cpu_search(const cm_search_call *call);
+cm_status cm_cpu_sparse_multiply(const cm_csr *a, const void *x, int64_t width, void *out);
+cm_status cm_cpu_sparse_product(const cm_csr *a, const cm_csr *b, cm_csr_provider provide,
+                                void *context, cm_csr *out);
+cm_status cm_cpu_incomplete_lu(const cm_csr *a);
+cm_status cm_cpu_solve_triangle(cm_sparse_triangle *t, const void *b, void *x);
+cm_status cm_cpu_banded_multiply(const cm_banded_call *call);
+cm_status cm_cpu_tridiagonal(cm_type type, cm_block diagonals, cm_block b);
+cm_status cm_cpu_steps(const cm_step_call *calls, int period, int count);
+
 #endif

@@ -133,3 +133,14 @@ cm_status cm_cpu_symmetric_eigen(cm_spectral_call *call) {
 cm_status cm_cpu_general_eigen(cm_spectral_call *call) {
   return lapack(geev, true, call, 2 * call->a.rows, NULL);
 }
+
+cm_status cm_cpu_tridiagonal(cm_type type, cm_block diagonals, cm_block b) {
+  const cm_block blocks[] = {diagonals, b};
+  double *wide[2];
+  CM_TRY(cm_cpu_widen(type, blocks, 2, wide));
+  int n = (int)b.rows, count = (int)b.cols, info = 0;
+  F77_CALL(dgtsv)
+  (&n, &count, wide[0] + 1, wide[0] + b.rows, wide[0] + 2 * b.rows, wide[1], &n, &info);
+  cm_cpu_narrow(type, blocks, 2, wide, 1);
+  return CM_OK;
+}

@@ -67,6 +67,7 @@ static void close_device(void) {
   if (cm_cuda.stream != NULL) {
     cm_cuda_close_memory();
     cm_cuda_close_solver();
+    cm_cuda_close_sparse();
     cm_cuda_close_blas();
     cm_cuda_close_transfers();
     cudaStreamDestroy(cm_cuda.stream);
@@ -127,4 +128,13 @@ const cm_backend cm_cuda_backend = {
     .svd = cm_cuda_svd,
     .symmetric_eigen = cm_cuda_symmetric_eigen,
     .general_eigen = cm_cuda_general_eigen,
+    .search = cm_cuda_search,
+    .sparse_multiply = cm_cuda_sparse_multiply,
+    .sparse_product = cm_cuda_sparse_product,
+    .incomplete_lu = cm_cuda_incomplete_lu,
+    .solve_triangle = cm_cuda_solve_triangle,
+    .drop_plan = cm_cuda_drop_plan,
+    .banded_multiply = cm_cuda_banded_multiply,
+    .tridiagonal = cm_cuda_tridiagonal,
+    .steps = cm_cuda_steps,
 };

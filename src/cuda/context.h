@@ -3,6 +3,7 @@
 #define CM_CUDA_CONTEXT_H
 
 #include <cuda_runtime_api.h>
+#include <library_types.h>
 
 #ifdef __cplusplus
 #include <math.h>
@@ -17,6 +18,10 @@ typedef struct {
 } cm_cuda_context;
 
 extern cm_cuda_context cm_cuda;
+
+static inline cudaDataType cm_cuda_data_type(cm_type type) {
+  return type == CM_DOUBLE ? CUDA_R_64F : CUDA_R_32F;
+}
 
 cm_status cm_cuda_check(cudaError_t error, const char *doing);
 bool cm_cuda_is_forked(void);
@@ -48,6 +53,19 @@ cm_status cm_cuda_svd(cm_spectral_call *call);
 cm_status cm_cuda_symmetric_eigen(cm_spectral_call *call);
 cm_status cm_cuda_general_eigen(cm_spectral_call *call);
 void cm_cuda_close_solver(void);
+
+cm_status cm_cuda_search(const cm_search_call *call);
+cm_status cm_cuda_sparse_multiply(const cm_csr *a, const void *x, int64_t width, void *out);
+cm_status cm_cuda_sparse_product(const cm_csr *a, const cm_csr *b, cm_csr_provider provide,
+                                 void *context, cm_csr *out);
+cm_status cm_cuda_incomplete_lu(const cm_csr *a);
+cm_status cm_cuda_solve_triangle(cm_sparse_triangle *t, const void *b, void *x);
+cm_status cm_cuda_banded_multiply(const cm_banded_call *call);
+cm_status cm_cuda_tridiagonal(cm_type type, cm_block diagonals, cm_block b);
+cm_status cm_cuda_steps(const cm_step_call *calls, int period, int count);
+cm_status cm_cuda_sparse_vector(const cm_csr *a, const void *x, void *out);
+void cm_cuda_drop_plan(void *plan);
+void cm_cuda_close_sparse(void);
 
 cm_status cm_cuda_store(const cm_program *program, const cm_destination *to);
 cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, void *out,

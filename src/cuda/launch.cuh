@@ -13,6 +13,14 @@ inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 inline cm_status launched() { return cm_cuda_check(cudaGetLastError(), "launching a kernel"); }
 
+// The blocks that fit on one multiprocessor. It asks only while `*count` is 0.
+template <typename Kernel> cm_status count_resident_blocks(Kernel kernel, int threads, int *count) {
+  return *count > 0 ? CM_OK
+                    : cm_cuda_check(
+                          cudaOccupancyMaxActiveBlocksPerMultiprocessor(count, kernel, threads, 0),
+                          "launching a kernel");
+}
+
 // Device memory for the kernels that one primitive launches.
 class Workspace {
 public:

@@ -31,8 +31,6 @@ static cm_status start(void) {
   return defaults != NULL ? CM_OK : check(cusolverDnCreateParams(&defaults));
 }
 
-static cudaDataType data_type(cm_type type) { return type == CM_DOUBLE ? CUDA_R_64F : CUDA_R_32F; }
-
 typedef struct {
   size_t device_bytes, host_bytes;
   void *device, *host, *info, *pivots;
@@ -91,7 +89,7 @@ static cm_status run_lu(cudaDataType type, cm_block a, int64_t *host_pivots, wor
 
 cm_status cm_cuda_lu(cm_type type, cm_block a, int64_t *host_pivots, int *host_info) {
   workspace w = {0};
-  return conclude(run_lu(data_type(type), a, host_pivots, &w), &w, host_info);
+  return conclude(run_lu(cm_cuda_data_type(type), a, host_pivots, &w), &w, host_info);
 }
 
 static cm_status run_cholesky(cudaDataType type, cm_block a, workspace *w) {
@@ -107,7 +105,7 @@ static cm_status run_cholesky(cudaDataType type, cm_block a, workspace *w) {
 
 cm_status cm_cuda_cholesky(cm_type type, cm_block a, int *host_info) {
   workspace w = {0};
-  return conclude(run_cholesky(data_type(type), a, &w), &w, host_info);
+  return conclude(run_cholesky(cm_cuda_data_type(type), a, &w), &w, host_info);
 }
 
 static cm_status run_qr(cudaDataType type, cm_block a, void *tau, workspace *w) {
@@ -124,7 +122,7 @@ static cm_status run_qr(cudaDataType type, cm_block a, void *tau, workspace *w) 
 cm_status cm_cuda_qr(cm_type type, cm_block a, void *tau) {
   workspace w = {0};
   int info = 0;
-  return conclude(run_qr(data_type(type), a, tau, &w), &w, &info);
+  return conclude(run_qr(cm_cuda_data_type(type), a, tau, &w), &w, &info);
 }
 
 static cusolverEigMode_t vector_mode(const cm_spectral_call *call) {
@@ -132,7 +130,7 @@ static cusolverEigMode_t vector_mode(const cm_spectral_call *call) {
 }
 
 static cm_status run_polar_svd(const cm_spectral_call *call, workspace *w) {
-  const cudaDataType type = data_type(call->type);
+  const cudaDataType type = cm_cuda_data_type(call->type);
   const int64_t n = call->a.rows;
   double perturbation = 0; // shows in the residual, which the caller checks
   CM_TRY(check(cusolverDnXgesvdp_bufferSize(
@@ -151,7 +149,7 @@ static cm_status run_polar_svd(const cm_spectral_call *call, workspace *w) {
 }
 
 static cm_status run_svd(cm_spectral_call *call, workspace *w) {
-  const cudaDataType type = data_type(call->type);
+  const cudaDataType type = cm_cuda_data_type(call->type);
   const int64_t n = call->a.rows;
   CM_TRY(check_size(call->a, MOST_ELEMENTS, "SVD"));
   CM_TRY(start());
@@ -175,7 +173,7 @@ cm_status cm_cuda_svd(cm_spectral_call *call) {
 }
 
 static cm_status run_symmetric_eigen(const cm_spectral_call *call, workspace *w) {
-  const cudaDataType type = data_type(call->type);
+  const cudaDataType type = cm_cuda_data_type(call->type);
   const cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
   const int64_t n = call->a.rows, largest = LARGEST_EIGENPROBLEM;
   CM_TRY(check_size(call->a, largest * largest, "symmetric eigensolver"));
@@ -196,7 +194,7 @@ cm_status cm_cuda_symmetric_eigen(cm_spectral_call *call) {
 
 static cm_status run_general_eigen(const cm_spectral_call *call, workspace *w) {
 #if CUSOLVER_VERSION >= 11701
-  const cudaDataType type = data_type(call->type);
+  const cudaDataType type = cm_cuda_data_type(call->type);
   const cusolverEigMode_t no_left = CUSOLVER_EIG_MODE_NOVECTOR;
   const int64_t n = call->a.rows;
   CM_TRY(check_size(call->a, MOST_ELEMENTS, "general eigensolver"));

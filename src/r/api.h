@@ -52,6 +52,12 @@
   X(least_squares, 3)                                                                              \
   X(svd, 3)                                                                                        \
   X(eigen, 3)                                                                                      \
+  X(search, 4)                                                                                     \
+  X(sparse_product, 2)                                                                             \
+  X(incomplete_lu, 1)                                                                              \
+  X(sparse_substitute, 3)                                                                          \
+  X(tridiagonal, 2)                                                                                \
+  X(iterate, 6)                                                                                    \
   X(cholesky, 1)                                                                                   \
   X(backsolve, 5)
 

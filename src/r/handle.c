@@ -48,7 +48,8 @@ bool cm_is_device_array(SEXP x) { return holds_numbers(x) && has_our_class(x); }
 SEXP cm_r_any_has_class(SEXP values) {
   bool any = false;
   for (R_xlen_t k = 0; k < XLENGTH(values); k++) {
-    any = any || has_our_class(VECTOR_ELT(values, k));
+    any = any || has_our_class(VECTOR_ELT(values, k)) ||
+          Rf_inherits(VECTOR_ELT(values, k), "gpusparse");
   }
   return Rf_ScalarLogical(any);
 }

@@ -147,8 +147,8 @@ void cm_note_implicit_download(R_xlen_t length) {
 }
 
 static cm_status download(cm_array *array, void *host) {
-  // R cannot collect here, and a superseded array has to be rebuilt before it can be read.
-  if (array->kind == CM_SUPERSEDED) {
+  // R cannot collect here, and these kinds may need memory before they can be read.
+  if (array->kind == CM_SUPERSEDED || array->kind == CM_BANDED_PRODUCT) {
     cm_device.memory_limit = INFINITY;
   }
   const cm_scope scope = cm_open_scope();

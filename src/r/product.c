@@ -4,7 +4,8 @@
 
 #include <limits.h>
 
-#include "r/handle.h"
+#include "core/layout.h"
+#include "r/sparse.h"
 
 typedef struct {
   cm_matrix matrix;
@@ -13,8 +14,10 @@ typedef struct {
 } factor;
 
 static factor describe(SEXP x, bool transposed) {
-  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
-  factor out = {{NULL, XLENGTH(x), 1, false}, true, Rf_getAttrib(x, R_DimNamesSymbol)};
+  const bool sparse = TYPEOF(x) == VECSXP;
+  SEXP dim = sparse ? VECTOR_ELT(x, CM_SPARSE_DIM) : Rf_getAttrib(x, R_DimSymbol);
+  SEXP dimnames = sparse ? VECTOR_ELT(x, CM_SPARSE_DIMNAMES) : Rf_getAttrib(x, R_DimNamesSymbol);
+  factor out = {{NULL, XLENGTH(x), 1, false}, true, dimnames};
   if (Rf_length(dim) == 2) {
     out.matrix = (cm_matrix){NULL, INTEGER_ELT(dim, 0), INTEGER_ELT(dim, 1), transposed};
     out.is_vector = false;
@@ -82,9 +85,23 @@ static cm_status check_shapes(cm_matrix x, cm_matrix y) {
              : cm_fail(CM_INVALID, "the product would have more than %d rows or columns", INT_MAX);
 }
 
-// Returns R's NULL for operands that are left to base R.
+static cm_array *multiply(SEXP x, SEXP y, cm_matrix left, cm_matrix right) {
+  left.array = cm_is_operand(x) ? cm_operand(x) : NULL;
+  right.array = x == y ? left.array : cm_is_operand(y) ? cm_operand(y) : NULL;
+  if (!cm_is_operand(x)) {
+    return cm_multiply_by_list(x, right);
+  }
+  if (!cm_is_operand(y)) {
+    return cm_transpose(cm_multiply_by_list(y, cm_flipped(left)), cm_cols(right), cm_rows(left));
+  }
+  return cm_product(left, right);
+}
+
+// One factor may be sparse, if its rows run along the inner extent. Returns R's NULL for other
+// operands.
 SEXP cm_r_product(SEXP x, SEXP y, SEXP trans_x, SEXP trans_y) {
-  if (!cm_is_operand(x) || !cm_is_operand(y)) {
+  if (cm_is_operand(x) ? !cm_is_operand(y) && !(cm_is_sparse(y) && cm_as_flag(trans_y))
+                       : !cm_is_operand(y) || !cm_is_sparse(x) || cm_as_flag(trans_x)) {
     return R_NilValue;
   }
   factor left = describe(x, cm_as_flag(trans_x));
@@ -101,8 +118,6 @@ SEXP cm_r_product(SEXP x, SEXP y, SEXP trans_x, SEXP trans_y) {
   if (check_shapes(left.matrix, right.matrix) != CM_OK) {
     return NULL;
   }
-  left.matrix.array = cm_operand(x);
-  right.matrix.array = x == y ? left.matrix.array : cm_operand(y);
-  cm_array *product = cm_product(left.matrix, right.matrix);
+  cm_array *product = multiply(x, y, left.matrix, right.matrix);
   return product != NULL ? wrap_product(product, &left, &right) : NULL;
 }

@@ -1,0 +1,90 @@
+// Entry points for sparse and banded matrices. R has checked the shapes.
+#include "r/sparse.h"
+
+enum { FIRST_ARRAY = CM_SPARSE_DIMNAMES + 1, LONGEST_ROW = FIRST_ARRAY + 3 };
+
+bool cm_is_sparse(SEXP x) {
+  return TYPEOF(x) == VECSXP && Rf_inherits(x, "gpusparse") && XLENGTH(x) > FIRST_ARRAY &&
+         TYPEOF(VECTOR_ELT(x, CM_SPARSE_DIM)) == INTSXP &&
+         XLENGTH(VECTOR_ELT(x, CM_SPARSE_DIM)) == 2;
+}
+
+static cm_status damaged(void) {
+  return cm_fail(CM_INVALID, "the parts of a sparse or banded matrix have been changed");
+}
+
+static cm_status take_parts(SEXP x, int64_t *rows, int64_t *cols, cm_array **parts[], int count) {
+  if (!cm_is_sparse(x) || XLENGTH(x) < FIRST_ARRAY + count) {
+    return damaged();
+  }
+  *rows = INTEGER_ELT(VECTOR_ELT(x, CM_SPARSE_DIM), 0);
+  *cols = INTEGER_ELT(VECTOR_ELT(x, CM_SPARSE_DIM), 1);
+  for (int k = 0; k < count; k++) {
+    *parts[k] = cm_operand(VECTOR_ELT(x, FIRST_ARRAY + k));
+    CM_NEED(*parts[k]);
+  }
+  return CM_OK;
+}
+
+cm_status cm_take_sparse(SEXP x, cm_sparse *out) {
+  CM_TRY(take_parts(x, &out->rows, &out->cols,
+                    (cm_array * *[]){&out->starts, &out->columns, &out->values}, 3));
+  out->longest_row = XLENGTH(x) > LONGEST_ROW ? Rf_asInteger(VECTOR_ELT(x, LONGEST_ROW)) : 0;
+  return out->starts->length == out->rows + 1 && out->columns->length == out->values->length
+             ? CM_OK
+             : damaged();
+}
+
+cm_status cm_take_banded(SEXP x, cm_banded *out) {
+  CM_TRY(
+      take_parts(x, &out->rows, &out->cols, (cm_array * *[]){&out->offsets, &out->diagonals}, 2));
+  return out->diagonals->length == out->rows * out->offsets->length ? CM_OK : damaged();
+}
+
+SEXP cm_r_search(SEXP table, SEXP wanted, SEXP from, SEXP to) {
+  cm_array *low = from != R_NilValue ? cm_operand(from) : NULL;
+  if (from != R_NilValue && low == NULL) {
+    return NULL;
+  }
+  return cm_wrap(
+      cm_search(cm_operand(table), cm_operand(wanted), low, low != NULL ? cm_operand(to) : NULL));
+}
+
+cm_array *cm_multiply_by_list(SEXP a, cm_matrix x) {
+  if (Rf_inherits(a, "gpubanded")) {
+    cm_banded banded;
+    return cm_take_banded(a, &banded) == CM_OK ? cm_banded_multiply(banded, x) : NULL;
+  }
+  cm_sparse sparse;
+  return cm_take_sparse(a, &sparse) == CM_OK ? cm_sparse_multiply(sparse, x) : NULL;
+}
+
+SEXP cm_r_sparse_product(SEXP a, SEXP b) {
+  cm_sparse left, right, product;
+  if (cm_take_sparse(a, &left) != CM_OK || cm_take_sparse(b, &right) != CM_OK ||
+      cm_sparse_product(left, right, &product) != CM_OK) {
+    return cm_failed();
+  }
+  SEXP out = PROTECT(cm_new_list((const char *[]){"starts", "columns", "values", ""}));
+  const bool done = cm_put(out, 0, cm_wrap(product.starts)) &&
+                    cm_put(out, 1, cm_wrap(product.columns)) &&
+                    cm_put(out, 2, cm_wrap(product.values));
+  UNPROTECT(1);
+  return done ? out : NULL;
+}
+
+SEXP cm_r_incomplete_lu(SEXP a) {
+  cm_sparse matrix;
+  return cm_take_sparse(a, &matrix) == CM_OK ? cm_wrap(cm_incomplete_lu(matrix)) : NULL;
+}
+
+SEXP cm_r_sparse_substitute(SEXP a, SEXP upper, SEXP b) {
+  cm_sparse matrix;
+  return cm_take_sparse(a, &matrix) == CM_OK
+             ? cm_wrap(cm_sparse_substitute(matrix, cm_as_flag(upper), cm_matrix_operand(b)))
+             : NULL;
+}
+
+SEXP cm_r_tridiagonal(SEXP diagonals, SEXP b) {
+  return cm_wrap(cm_solve_tridiagonal(cm_operand(diagonals), cm_matrix_operand(b)));
+}

@@ -1,0 +1,19 @@
+// Reads the lists that R/sparse-storage.R and R/banded.R make.
+#ifndef CM_R_SPARSE_H
+#define CM_R_SPARSE_H
+
+#include "core/banded.h"
+#include "core/sparse.h"
+#include "r/handle.h"
+
+// Both lists start with these, and go on with their arrays.
+enum { CM_SPARSE_DIM, CM_SPARSE_DIMNAMES };
+
+// Also true of a banded matrix.
+bool cm_is_sparse(SEXP x);
+// a x, for either kind.
+cm_array *cm_multiply_by_list(SEXP a, cm_matrix x);
+cm_status cm_take_sparse(SEXP x, cm_sparse *out);
+cm_status cm_take_banded(SEXP x, cm_banded *out);
+
+#endif
