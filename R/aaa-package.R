@@ -20,7 +20,7 @@
 #' @section Errors:
 #' Errors inherit from `cudamatrix_error`. `cudamatrix_out_of_memory` means that a request did not
 #' fit even after garbage collection, and `cudamatrix_device_error` that the GPU is missing or has
-#' failed. The inputs of a failed call are intact.
+#' failed. [Iterative solvers][cggpu] raise `cudamatrix_not_converged`. The inputs of a failed call are intact.
 #'
 #' A process forked after the first use of the GPU, as by [parallel::mclapply()], cannot use it and
 #' gets an error. Fork earlier, or use [parallel::makeCluster()].
@@ -36,16 +36,20 @@
 setOldClass(c("gpuarray", paste0("gpufiller", 1:20)))
 setOldClass(c("gpumatrix", "gpuarray"))
 setOldClass(c("gpuvector", "gpuarray"))
+setOldClass(c("gpusparse", paste0("gpufiller", 1:20)))
+setOldClass(c("gpubanded", "gpusparse"))
 setOldClass(c("gpuqr", "qr"))
 
 utils::globalVariables(".Generic")
 
 # Gives a base function a method for each way to place device arrays in the named arguments.
 # With no setGeneric() this masks nothing, and shares its generic with Matrix.
-set_device_method <- function(name, arguments, method, other = "ANY") {
-  choices <- rep(list(c("gpuarray", other)), length(arguments))
+set_device_method <- function(name, arguments, method, classes = "gpuarray") {
+  choices <- rep(list(c(classes, "ANY")), length(arguments))
   signatures <- as.matrix(expand.grid(stats::setNames(choices, arguments)))
-  for (k in which(rowSums(signatures == "gpuarray") > 0)) {
+  for (k in which(rowSums(signatures != "ANY") > 0)) {
     setMethod(name, signatures[k, ], method, where = topenv())
   }
 }
+
+device_classes <- c("gpuarray", "gpusparse")

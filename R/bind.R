@@ -27,6 +27,12 @@ rbind.gpuarray <- function(..., deparse.level = 1) {
   bind_arrays("rbind", label_parts(list(...), substitute(list(...)), level))
 }
 
+#' @export
+cbind.gpusparse <- cbind.gpuarray
+
+#' @export
+rbind.gpusparse <- rbind.gpuarray
+
 # R 4.2 does not pass this argument on to a method.
 callers_deparse_level <- function(frame) get0("deparse.level", frame, inherits = FALSE, ifnotfound = 1)
 
@@ -40,6 +46,9 @@ label_parts <- function(parts, call, level) {
 }
 
 bind_arrays <- function(name, parts) {
+  if (any(vapply(parts, is_sparse, NA))) {
+    return(bind_sparse(name, parts))
+  }
   if (!all_operands(without_null(parts))) {
     return(on_host_with(name, c(parts, deparse.level = 0)))
   }
@@ -74,7 +83,7 @@ bound_extent <- function(parts, is_matrix, along) {
 
 shared_labels <- function(parts, along, extent) {
   candidates <- lapply(parts, function(x) {
-    if (is.matrix(x)) dimnames(x)[[along]] else if (length(x) == extent) names(x)
+    if (length(dim(x)) == 2) dimnames(x)[[along]] else if (length(x) == extent) names(x)
   })
   Find(Negate(is.null), candidates)
 }

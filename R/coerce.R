@@ -2,7 +2,7 @@
 
 #' @export
 as.vector.gpuarray <- function(x, mode = "any") {
-  if (isgpu(x) && !mode %in% c("list", "expression", "pairlist")) {
+  if (is_dense(x) && !mode %in% c("list", "expression", "pairlist")) {
     return(as.vector(host_vector(x), mode))
   }
   as.vector(gathergpu(x), mode)

@@ -1,7 +1,7 @@
 # Errors, messages and argument checks.
 
-abort <- function(..., class = NULL) {
-  stop(errorCondition(paste0(...), class = c(class, "cudamatrix_error")))
+abort <- function(..., class = NULL, fields = list()) {
+  stop(do.call(errorCondition, c(list(paste0(...), class = c(class, "cudamatrix_error")), fields)))
 }
 
 # The C code calls the next five.
@@ -100,6 +100,7 @@ check_operand <- function(x, name = deparse(substitute(x))) {
   if (isS4(x) && methods::is(x, "denseMatrix")) {
     return(as.matrix(x))
   }
+  if (is_sparse(x) || is_host_sparse(x)) abort("'", name, "' must be dense here; as.matrix() converts a sparse matrix")
   abort(
     "'", name, "' must be numeric or logical, not ", kind_text(x),
     if (is.object(x)) "; if its values are what you want, convert it with as.matrix() or unclass()"

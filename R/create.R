@@ -12,12 +12,13 @@
 #' was made from `x`, such as `t(x)` or a renamed copy, keeps its values and their memory.
 #'
 #' @param input For `creategpu()`, a numeric or logical vector, matrix or array, a data frame of
-#'   such columns, or a dense Matrix. For `gathergpu()`, any object: the device arrays in a list,
-#'   such as the result of `svd()`, are gathered too, and everything else is left as it is.
+#'   such columns, or a Matrix, dense or [sparse][sparsegpu]. For `gathergpu()`, any object: the
+#'   device arrays in a list, such as the result of `svd()`, are gathered too, and everything else is
+#'   left as it is.
 #' @param nrow,ncol Reshape `input` as [matrix()] does. They must fit its length exactly.
 #' @param type `"double"`, `"single"`, `"integer"` or `"logical"`. By default logical and single
 #'   input keep their type, and the rest is double.
-#' @param x Any object for `isgpu()`, and a device array for `freegpu()`.
+#' @param x Any object for `isgpu()`, and a dense device array for `freegpu()`.
 #' @return `creategpu()` returns a [gpuarray], `gathergpu()` an ordinary object, `isgpu()` `TRUE` or
 #'   `FALSE`, and `freegpu()` `NULL`, invisibly.
 #' @examples
@@ -27,6 +28,10 @@
 #' freegpu(x)
 #' @export
 creategpu <- function(input, nrow = NULL, ncol = NULL, type = NULL) {
+  if (is_sparse(input) || is_host_sparse(input)) {
+    if (!is.null(nrow) || !is.null(ncol)) abort("a sparse matrix cannot be reshaped with 'nrow' or 'ncol'")
+    return(create_sparse(input, type))
+  }
   input <- check_operand(input)
   if (is.null(type)) {
     type <- if (is.integer(input)) "double" else storage_type(input)
@@ -59,12 +64,13 @@ gathergpu <- function(input) to_host(input, implicit = FALSE)
 
 #' @rdname creategpu
 #' @export
-isgpu <- function(x) inherits(x, "gpuarray") && (is.double(x) || is.integer(x) || is.logical(x))
+isgpu <- function(x) is_dense(x) || is_sparse(x)
 
 #' @rdname creategpu
 #' @export
 freegpu <- function(x) {
-  if (!isgpu(x)) abort("'x' must be a device array, made by creategpu(), not ", kind_text(x))
+  if (is_sparse(x)) abort("a sparse matrix shares its parts with others, so remove it with rm() instead")
+  if (!is_dense(x)) abort("'x' must be a device array, made by creategpu(), not ", kind_text(x))
   invisible(.Call(C_free, x))
 }
 

@@ -25,11 +25,20 @@ setMethod("diag", "gpuarray", function(x = 1, nrow, ncol, names = TRUE) {
   with_attributes(out, list(dim = dim))
 })
 
-diagonal_of <- function(x, with_names) {
+diagonal_names <- function(x) {
   first <- seq_len(min(dim(x)))
   labels <- rownames(x)[first]
-  named <- with_names && length(first) > 0 && identical(labels, colnames(x)[first])
-  with_attributes(select(x, diagonal_layout(dim(x)), store = TRUE), list(names = if (named) labels))
+  if (length(first) > 0 && identical(labels, colnames(x)[first])) labels
+}
+
+diagonal_of <- function(x, with_names) {
+  with_attributes(select(x, diagonal_layout(dim(x)), store = TRUE), list(names = if (with_names) diagonal_names(x)))
+}
+
+check_diagonal_length <- function(x, value) {
+  if (!length(value) %in% c(1, min(dim(x)))) {
+    abort("replacement diagonal has wrong length: ", length(value), " for ", shape_text(x))
+  }
 }
 
 setMethod("diag<-", "gpuarray", function(x, value) {
@@ -37,9 +46,7 @@ setMethod("diag<-", "gpuarray", function(x, value) {
     return(on_host("diag<-", x, value))
   }
   if (!is.matrix(x)) abort("only matrix diagonals can be replaced, and 'x' is ", shape_text(x))
-  if (!length(value) %in% c(1, min(dim(x)))) {
-    abort("replacement diagonal has wrong length: ", length(value), " for ", shape_text(x))
-  }
+  check_diagonal_length(x, value)
   if (length(x) == 0) x else with_attributes(assign_at(x, diagonal_layout(dim(x)), value), attributes(x))
 })
 

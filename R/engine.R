@@ -1,8 +1,11 @@
 # The methods' vocabulary for the engine. These take host or device operands, ignore their
 # attributes, and return new device vectors.
 
+is_dense <- function(x) inherits(x, "gpuarray") && (is.double(x) || is.integer(x) || is.logical(x))
+
 storage_type <- function(x) {
-  if (is.double(x) && isgpu(x) && !is.null(attr(x, "gpuprecision"))) "single" else typeof(x)
+  if (is.list(x) && is_sparse(x)) x <- sparse_values(x)
+  if (is.double(x) && is_dense(x) && !is.null(attr(x, "gpuprecision"))) "single" else typeof(x)
 }
 
 # The type of a result that need not be a whole number.
@@ -101,10 +104,13 @@ concatenate <- function(parts) .Call(C_bind, parts, as.double(lengths(parts)), 1
 # The distance in memory between neighbours along each dimension.
 strides_of <- function(dim) cumprod(c(1, dim))[seq_along(dim)]
 
-host_vector <- function(x) if (isgpu(x)) .Call(C_gather, x, FALSE, FALSE) else as.vector(x)
+host_vector <- function(x) if (is_dense(x)) .Call(C_gather, x, FALSE, FALSE) else as.vector(x)
 
 # The ordinary twin of anything that carries our classes.
 to_host <- function(x, implicit = TRUE) {
+  if (is_sparse(x)) {
+    return(download_sparse(x, implicit))
+  }
   if (typeof(x) == "list" && holds_device_array(x)) {
     classes <- setdiff(oldClass(x), "gpuqr")
     oldClass(x) <- NULL
@@ -116,7 +122,7 @@ to_host <- function(x, implicit = TRUE) {
   }
   classes <- oldClass(x)
   foreign <- classes[seq_len(min(which(startsWith(classes, "gpu"))) - 1)]
-  if (isgpu(x)) {
+  if (is_dense(x)) {
     x <- .Call(C_gather, x, TRUE, implicit)
   } else {
     attr(x, "gpuprecision") <- NULL
@@ -135,7 +141,7 @@ on_host <- function(.name, ...) on_host_with(.name, list(...))
 on_host_with <- function(name, arguments) {
   # A class in front of ours has had its turn, and has come here by NextMethod() if it has a method.
   # So it is hidden from the second dispatch, and put back if the result keeps it.
-  subclassed <- vapply(arguments, function(x) isgpu(x) && !are_operands(x), NA)
+  subclassed <- vapply(arguments, function(x) is_dense(x) && !are_operands(x), NA)
   subclass <- NULL
   # Arguments go by reference, so that a condition's call does not spell out the data.
   values <- new.env(parent = topenv())

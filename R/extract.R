@@ -9,7 +9,7 @@ NULL
   if (length(subscripts) == 1 && is_plain_position(subscripts[[1]], x)) {
     return(.Call(C_element, x, layout(1, 1, subscripts[[1]] - 1)))
   }
-  if (!isgpu(x)) {
+  if (!is_dense(x)) {
     return(on_host_with("[", c(list(x), subscripts, drop = drop)))
   }
   if (length(subscripts) == 0 || identical(subscripts, list(omitted))) {
@@ -34,7 +34,7 @@ extract_elements <- function(x, axes, drop) {
 
 # Base code that loops over x[i] takes this short cut.
 is_plain_position <- function(i, x) {
-  is.null(attributes(i)) && is_count(i, length(x)) && i >= 1 && is.null(names(x)) && isgpu(x) &&
+  is.null(attributes(i)) && is_count(i, length(x)) && i >= 1 && is.null(names(x)) && is_dense(x) &&
     length(dim(x)) != 1
 }
 
@@ -56,7 +56,7 @@ array_shape <- function(x, axes) {
 
 #' @export
 `[[.gpuarray` <- function(x, ..., exact = TRUE) {
-  if (!isgpu(x) || !isTRUE(exact)) {
+  if (!is_dense(x) || !isTRUE(exact)) {
     return(on_host("[[", x, ..., exact = exact))
   }
   axes <- resolve_element(x, lapply(subscripts_of(...), gathergpu))

@@ -16,7 +16,7 @@
 #' method. It iterates until each triplet's residual is at most `tol` times the largest singular
 #' value, which also bounds the error of each value. If that takes long, or `k` is not small beside
 #' the matrix, it computes the full SVD instead. The result is repeatable, and R's random numbers
-#' are not used.
+#' are not used. Here `x` may also be [sparse][sparsegpu].
 #'
 #' @section Accuracy:
 #' The SVD uses a polar decomposition, and on tall matrices the SVD and `qr.solve` use Cholesky QR.
@@ -51,10 +51,14 @@ matrix_operand <- function(x, name = deparse(substitute(x))) {
   as_matrix(real_operand(x, name))
 }
 
+any_matrix_operand <- function(x, name = deparse(substitute(x))) {
+  if (is_sparse(x)) x else if (is_host_sparse(x)) upload_sparse(x) else matrix_operand(x, name)
+}
+
 #' @rdname factorizations
 #' @export
 svdgpu <- function(x, nu = NULL, nv = NULL, k = NULL, tol = NULL) {
-  a <- matrix_operand(x)
+  a <- if (is.null(k)) matrix_operand(x) else any_matrix_operand(x)
   if (is.null(k)) {
     return(placed_like(decompose_svd(a, nu, nv), x))
   }
@@ -112,5 +116,5 @@ condgpu <- function(x) {
 tracegpu <- function(x) {
   a <- check_operand(x)
   if (NROW(a) != NCOL(a) || length(dim(a)) > 2) abort("'x' must be a square matrix, not ", shape_text(a))
-  reduce(if (isgpu(a)) select(a, diagonal_layout(c(NROW(a), NCOL(a)))) else diag(as.matrix(a)), "sum")
+  reduce(if (is_dense(a)) select(a, diagonal_layout(c(NROW(a), NCOL(a)))) else diag(as.matrix(a)), "sum")
 }

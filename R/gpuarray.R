@@ -54,8 +54,9 @@
 #'   `rowSums` or `ifelse`.
 #' * `solve`, `chol`, `det` and `rcond` of a matrix that holds NA, NaN or Inf.
 #' * `qr(LAPACK = TRUE)`, and `eigen` of an unsymmetric matrix before CUDA 12.6 Update 2.
-#' * An operation with a Matrix object, or an operand of another class. Before R 4.3, an operator
-#'   cannot choose between two classes that both have methods, so gather `x` in `x + data_frame`.
+#' * An operation with a Matrix object that is not [on the device][sparsegpu], or with an operand of
+#'   another class. Before R 4.3, an operator cannot choose between two classes that both have
+#'   methods, so gather `x` in `x + data_frame`.
 #'
 #' Code that tests `is.vector()`, such as `rle`, `embed` and `stack`, needs [gathergpu()] first.
 #'

@@ -25,9 +25,9 @@ reduce_margin <- function(name, x, na_rm, dims) {
   with_attributes(out, list(names = dimnames(x)[kept][[1]]))
 }
 
-margin_method <- function(name) {
+margin_method <- function(name, reducer = reduce_margin) {
   force(name)
-  function(x, na.rm = FALSE, dims = 1, ...) reduce_margin(name, x, na.rm, dims)
+  function(x, na.rm = FALSE, dims = 1, ...) reducer(name, x, na.rm, dims)
 }
 
 setMethod("rowSums", "gpuarray", margin_method("rowSums"))

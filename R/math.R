@@ -54,7 +54,7 @@ set_device_method("beta", c("a", "b"), function(a, b) binary_function("beta", a,
 set_device_method("lbeta", c("a", "b"), function(a, b) binary_function("lbeta", a, b))
 
 test_elements <- function(name, x) {
-  if (isgpu(x)) map(name, x, attributes = shape_of(x)) else on_host(name, x)
+  if (is_dense(x)) map(name, x, attributes = shape_of(x)) else on_host(name, x)
 }
 
 #' @export

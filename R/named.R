@@ -41,7 +41,7 @@ placed_like <- function(out, ...) if (any_on_device(...)) out else gathergpu(out
 real_operand <- function(x, name = deparse(substitute(x))) {
   force(name)
   x <- check_operand(x, name)
-  if (isgpu(x) && is.double(x)) x else with_attributes(cast(x, "double"), shape_of(x))
+  if (is_dense(x) && is.double(x)) x else with_attributes(cast(x, "double"), shape_of(x))
 }
 
 map_input <- function(operator, input, ...) {

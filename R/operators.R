@@ -6,8 +6,15 @@ Ops.gpuarray <- function(e1, e2) {
     return(unary_operator(.Generic, e1))
   }
   out <- .Call(C_operator, .Generic, e1, e2)
-  if (is.null(out)) on_host(.Generic, e1, e2) else out
+  if (!is.null(out)) {
+    return(out)
+  }
+  if (is_sparse(e1) || is_sparse(e2)) sparse_operator(.Generic, e1, e2) else on_host(.Generic, e1, e2)
 }
+
+# R uses a method for two classes only if they have the same one.
+#' @export
+Ops.gpusparse <- Ops.gpuarray
 
 # Beside a class with its own operators, ours downloads the array and calls that class's.
 #' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpuarray, prefer_own_method)
@@ -16,6 +23,9 @@ NULL
 prefer_own_method <- function(x, y, mx, my, cl, reverse) TRUE
 
 unary_operator <- function(name, x) {
+  if (is_sparse(x)) {
+    return(map_sparse(x, function(values) unary_operator(name, values)))
+  }
   if (!are_operands(x)) {
     return(on_host(name, x))
   }

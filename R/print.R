@@ -2,7 +2,7 @@
 
 #' @export
 print.gpuarray <- function(x, ...) {
-  if (!isgpu(x) || !are_operands(x)) {
+  if (!is_dense(x) || !are_operands(x)) {
     print(gathergpu(x), ...)
     return(invisible(x))
   }
@@ -21,7 +21,7 @@ print.gpuarray <- function(x, ...) {
 #' @importFrom utils str
 #' @export
 str.gpuarray <- function(object, ...) {
-  if (!isgpu(object)) {
+  if (!is_dense(object)) {
     return(str(gathergpu(object), ...))
   }
   shown <- min(length(object), 5)

@@ -3,7 +3,10 @@
 
 product <- function(name, x, y, trans_x, trans_y) {
   out <- .Call(C_product, x, y, trans_x, trans_y)
-  if (is.null(out)) on_host(name, x, y) else out
+  if (!is.null(out)) {
+    return(out)
+  }
+  if (is_sparse(x) || is_sparse(y)) sparse_product(x, y, trans_x, trans_y) else on_host(name, x, y)
 }
 
 #' Matrix product
@@ -21,6 +24,7 @@ product <- function(name, x, y, trans_x, trans_y) {
 #' @keywords internal
 #' @rawNamespace if (getRversion() < "4.3.0") export("%*%")
 #' @rawNamespace if (getRversion() >= "4.3.0") S3method("%*%", gpuarray, multiply_matrices)
+#' @rawNamespace if (getRversion() >= "4.3.0") S3method("%*%", gpusparse, multiply_matrices)
 NULL
 
 multiply_matrices <- function(x, y) product("%*%", x, y, FALSE, FALSE)
@@ -36,6 +40,8 @@ if (getRversion() < "4.3.0") {
 
 #' @rawNamespace if (getRversion() >= "4.4.0") S3method(crossprod, gpuarray, cross_multiply)
 #' @rawNamespace if (getRversion() >= "4.4.0") S3method(tcrossprod, gpuarray, tcross_multiply)
+#' @rawNamespace if (getRversion() >= "4.4.0") S3method(crossprod, gpusparse, cross_multiply)
+#' @rawNamespace if (getRversion() >= "4.4.0") S3method(tcrossprod, gpusparse, tcross_multiply)
 NULL
 
 cross_multiply <- function(x, y = NULL, ...) {
@@ -47,6 +53,6 @@ tcross_multiply <- function(x, y = NULL, ...) {
 }
 
 if (getRversion() < "4.4.0") {
-  set_device_method("crossprod", c("x", "y"), cross_multiply)
-  set_device_method("tcrossprod", c("x", "y"), tcross_multiply)
+  set_device_method("crossprod", c("x", "y"), cross_multiply, device_classes)
+  set_device_method("tcrossprod", c("x", "y"), tcross_multiply, device_classes)
 }

@@ -88,7 +88,7 @@ shift_and_scale <- function(x, location, scale, type) {
   if (storage_type(x) == type) x else cast(x, type)
 }
 
-recycle_parameter <- function(parameter, x) if (isgpu(parameter)) recycle(parameter, length(x)) else parameter
+recycle_parameter <- function(parameter, x) if (is_dense(parameter)) recycle(parameter, length(x)) else parameter
 
 #' @rdname random
 #' @export

@@ -20,7 +20,7 @@ Summary.gpuarray <- function(..., na.rm = FALSE) {
 
 # A short host vector that base R's function summarises as it would `x`.
 summary_of <- function(x, name, na_rm, finite) {
-  if (!isgpu(x)) {
+  if (!is_dense(x)) {
     return(if (na_rm) x[!is.na(x)] else x)
   }
   switch(name,
@@ -51,12 +51,12 @@ count_present <- function(x) length(x) - reduce(map("is.na", x), "sum", last = F
 
 #' @export
 anyNA.gpuarray <- function(x, recursive = FALSE) {
-  if (isgpu(x)) is.na(reduce(x, "max", last = FALSE)) else on_host("anyNA", x, recursive)
+  if (is_dense(x)) is.na(reduce(x, "max", last = FALSE)) else on_host("anyNA", x, recursive)
 }
 
 #' @export
 mean.gpuarray <- function(x, trim = 0, na.rm = FALSE, ...) {
-  if (!isgpu(x) || !is_number(trim) || is.na(trim)) {
+  if (!is_dense(x) || !is_number(trim) || is.na(trim)) {
     return(on_host("mean", x, trim, na.rm, ...))
   }
   if (trim <= 0 || length(x) == 0) {
@@ -85,7 +85,7 @@ setMethod("sd", "gpuarray", function(x, na.rm = FALSE) {
 })
 
 extreme_position <- function(x, name) {
-  if (!isgpu(x)) {
+  if (!is_dense(x)) {
     return(on_host(name, x))
   }
   position <- reduce(x, name, na_rm = TRUE)

@@ -35,7 +35,7 @@ loses_dim <- function(x, i) {
 
 is_device_mask <- function(subscripts, x) {
   i <- subscripts[[1]]
-  length(subscripts) == 1 && isgpu(i) && is.logical(i) && length(i) == length(x)
+  length(subscripts) == 1 && is_dense(i) && is.logical(i) && length(i) == length(x)
 }
 
 replace_elements <- function(x, subscripts, value, resolve) {
@@ -94,7 +94,7 @@ keep_last_of_repeats <- function(axis) {
   if (axis$distinct) {
     return(axis)
   }
-  if (!isgpu(positions)) {
+  if (!is_dense(positions)) {
     axis$positions[duplicated(positions, fromLast = TRUE)] <- NA
     return(axis)
   }

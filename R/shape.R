@@ -90,7 +90,7 @@ is_permutation <- function(x, axes) is.numeric(x) && length(x) == length(axes) &
 
 setMethod("matrix", "gpuarray", function(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL) {
   extents <- c(if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
-  if (!isgpu(data)) {
+  if (!is_dense(data)) {
     return(on_host_with("matrix", c(list(data), extents, list(byrow = byrow, dimnames = dimnames))))
   }
   dim <- matrix_dim(length(data), unlist(Map(check_extent, extents, names(extents))))
@@ -112,7 +112,7 @@ matrix_dim <- function(length, given) {
 
 #' @export
 rep.gpuarray <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  if (!isgpu(x)) {
+  if (!is_dense(x)) {
     return(on_host("rep", x, times, length.out, each, ...))
   }
   times <- gathergpu(times)
@@ -132,9 +132,9 @@ rep.gpuarray <- function(x, times = 1, length.out = NA, each = 1, ...) {
 #' @method rep_len gpuarray
 #' @export
 rep_len.gpuarray <- function(x, length.out) {
-  if (isgpu(x) && length(x) > 0) recycle(x, check_count(length.out)) else on_host("rep_len", x, length.out)
+  if (is_dense(x) && length(x) > 0) recycle(x, check_count(length.out)) else on_host("rep_len", x, length.out)
 }
 
 #' @method rep.int gpuarray
 #' @export
-rep.int.gpuarray <- function(x, times) if (isgpu(x)) rep(cast(x), times) else on_host("rep.int", x, times)
+rep.int.gpuarray <- function(x, times) if (is_dense(x)) rep(cast(x), times) else on_host("rep.int", x, times)

@@ -34,7 +34,7 @@ resolve_subscript <- function(i, extent, labels, strict) {
   if (strict && is.logical(i) && length(i) > extent) {
     abort("(subscript) logical subscript too long: ", length(i), " for an extent of ", extent)
   }
-  axis <- if (isgpu(i)) device_axis(cast(i), extent) else host_axis(unclass(i), extent, labels)
+  axis <- if (is_dense(i)) device_axis(cast(i), extent) else host_axis(unclass(i), extent, labels)
   if (strict && (axis$largest > extent || is.character(i) && axis$has_na)) {
     abort("subscript out of bounds for an extent of ", extent)
   }
@@ -118,7 +118,7 @@ is_matrix_subscript <- function(i, x) {
 # The positions in `x` that the rows of `i` name. The first zero or NA in a row decides it.
 matrix_positions <- function(i, x) {
   strides <- strides_of(dim(x))
-  positions <- if (isgpu(i)) constant(1, "double", nrow(i)) else rep(1, nrow(i))
+  positions <- if (is_dense(i)) constant(1, "double", nrow(i)) else rep(1, nrow(i))
   for (k in seq_along(strides)) {
     index <- matrix_coordinate(i[, k], dimnames(x)[[k]])
     open <- !is.na(positions) & positions != 0
@@ -130,12 +130,12 @@ matrix_positions <- function(i, x) {
     }
     positions <- ifelse(open, (index != 0) * (positions + (index - 1) * strides[[k]]), positions)
   }
-  if (isgpu(positions)) cast(positions, "double") else as.double(positions)
+  if (is_dense(positions)) cast(positions, "double") else as.double(positions)
 }
 
 matrix_coordinate <- function(index, labels) {
   if (!is.character(index)) {
-    return(trunc(if (isgpu(index)) cast(index, "double") else unname(index)))
+    return(trunc(if (is_dense(index)) cast(index, "double") else unname(index)))
   }
   found <- match(index, labels, incomparables = c(NA, ""))
   if (any(is.na(found) & !is.na(index))) abort("subscript out of bounds: no such name")

@@ -25,7 +25,7 @@ truncated_svd <- function(x, k, tol) {
       }
     }
   }
-  out <- decompose_svd(x, k, k)
+  out <- decompose_svd(as.matrix(x), k, k)
   out$d <- slice(out$d, 1, k)
   out
 }

@@ -1,6 +1,7 @@
 # The benchmark cases. `inputs` makes host data, and `run` is timed on their device copies and, for
 # base R, on the data themselves. `target` is the least ratio of the best peer's time to ours.
 #
+# `place` replaces creategpu() for the first input.
 # `base` replaces `run` for base R, and `expected` does so where base R's time means nothing.
 # `check` compares the two results, which by default must be all.equal. A case with
 # `bandwidth` moves that many bytes, and its target is a share of the device's copy rate.
@@ -44,6 +45,56 @@ svd_case <- function(rows, cols, target) {
   list(
     target = target, inputs = function() list(x = uniform(rows, cols)), run = function(x) svd(x),
     check = same_decomposition
+  )
+}
+
+# The five-point Laplacian of a square grid, and a vector.
+grid_system <- local({
+  made <- list()
+  function(side) {
+    n <- side^2
+    if (length(made$x) != n) {
+      rows <- outer(as.integer(c(-side, -1, 0, 1, side)), seq_len(n) - 1L, "+")
+      kept <- rows >= 0 & rows < n
+      kept[2, seq(1, n, side)] <- kept[4, seq(side, n, side)] <- FALSE
+      a <- methods::new(
+        methods::getClass("dgCMatrix", where = asNamespace("Matrix")),
+        i = rows[kept], p = as.integer(cumsum(c(0, colSums(kept)))), x = rep(c(-1, -1, 4, -1, -1), n)[kept],
+        Dim = as.integer(c(n, n))
+      )
+      made <<- list(a = a, x = uniform(n))
+    }
+    made
+  }
+})
+
+matvec_case <- function(place, target) {
+  list(
+    target = target, inputs = function() grid_system(4096), place = place, run = function(a, x) a %*% x,
+    check = function(actual, expected) agree(as.vector(actual), as.vector(expected))
+  )
+}
+
+cg_on_host <- function(a, b, steps) {
+  x <- 0
+  p <- r <- b
+  rho <- sum(r^2)
+  for (step in seq_len(steps)) {
+    q <- as.vector(a %*% p)
+    alpha <- rho / sum(p * q)
+    x <- x + alpha * p
+    r <- r - alpha * q
+    previous <- rho
+    rho <- sum(r^2)
+    p <- r + rho / previous * p
+  }
+  x
+}
+
+cg_case <- function(side, target) {
+  list(
+    target = target, inputs = function() grid_system(side), place = bandedgpu,
+    run = function(a, x) cggpu(a, x, tol = 0, maxit = 500)$x, base = function(a, x) cg_on_host(a, x, 500)
   )
 }
 
@@ -109,6 +160,10 @@ cases <- list(
   lstsq_1e6x200 = list(
     target = 3.5, inputs = function() list(x = uniform(1e6, 200), y = uniform(1e6)), run = function(x, y) qr.solve(x, y)
   ),
+  stencil_matvec_4096sq = matvec_case(bandedgpu, 1.9),
+  csr_matvec_4096sq = matvec_case(creategpu, 0.9),
+  cg_500_steps_256sq = cg_case(256, 10),
+  cg_500_steps_2048sq = cg_case(2048, 2.2),
   chain_1e8 = list(target = 1.2, inputs = three_vectors, run = function(x, y, z) 2 * x + 3 * y * z - x / 2 + 1),
   gauss_loglik_1e8 = list(target = 1.2, inputs = three_vectors, run = function(x, y, z) sum(z * (x - y)^2 / 2)),
   logit_loglik_1e8 = list(

@@ -3,6 +3,7 @@
 Prints "case milliseconds" for each case that it knows, and nothing if the peer is not installed.
 """
 
+import functools
 import importlib
 import importlib.util
 import os
@@ -14,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 Call = Callable[[], Any]
+CG_STEPS = 500
 
 
 @dataclass
@@ -28,11 +30,15 @@ class Peer:
     download: Callable[[Any], Any]
     copy: Callable[[Any], Any]
     wait: Callable[[Any], Any]
+    csr: Callable[[Any, Any, Any, int], Any]
+    cg: Callable[[Any, Any], Any]
     compile: Callable[[Any], Any] = lambda function: function
 
 
 def load_cupy() -> Peer:
     cupy = importlib.import_module("cupy")
+    sparse = importlib.import_module("cupyx.scipy.sparse")
+    solvers = importlib.import_module("cupyx.scipy.sparse.linalg")
     generator = cupy.random.default_rng(1)
     return Peer(
         cupy,
@@ -43,7 +49,21 @@ def load_cupy() -> Peer:
         download=cupy.asnumpy,
         copy=cupy.copy,
         wait=lambda _: cupy.cuda.runtime.deviceSynchronize(),
+        csr=lambda values, columns, starts, n: sparse.csr_matrix((values, columns, starts), (n, n)),
+        cg=lambda a, b: solvers.cg(a, b, rtol=0, atol=0, maxiter=CG_STEPS)[0],
     )
+
+
+def plain_cg(a: Any, b: Any) -> Any:
+    """For PyTorch, which has no solver. The scalars stay on the device."""
+    x, r, p, rho = 0 * b, b, b, b @ b
+    for _ in range(CG_STEPS):
+        q = a @ p
+        alpha = rho / (p @ q)
+        x, r = x.addcmul(alpha, p), r.addcmul(alpha, q, value=-1)
+        previous, rho = rho, r @ r
+        p = r.addcmul(rho / previous, p)
+    return x
 
 
 def load_torch() -> Peer:
@@ -60,12 +80,18 @@ def load_torch() -> Peer:
         download=lambda x: x.cpu().numpy(),
         copy=torch.clone,
         wait=lambda _: torch.cuda.synchronize(),
+        csr=lambda values, columns, starts, n: torch.sparse_csr_tensor(
+            starts, columns, values, (n, n)
+        ),
+        cg=plain_cg,
     )
 
 
 def load_jax() -> Peer:
     os.environ["JAX_ENABLE_X64"] = "1"
     jax = importlib.import_module("jax")
+    sparse = importlib.import_module("jax.experimental.sparse")
+    solvers = importlib.import_module("jax.scipy.sparse.linalg")
     keys = iter(jax.random.split(jax.random.key(1), 100))
     key = next(keys)
     normal = jax.jit(lambda key, n: jax.random.normal(key, (n,)), static_argnums=1)
@@ -80,6 +106,8 @@ def load_jax() -> Peer:
         download=lambda x: jax.device_get(jax.numpy.copy(x)),
         copy=jax.numpy.copy,
         wait=jax.block_until_ready,
+        csr=lambda values, columns, starts, n: sparse.CSR((values, columns, starts), shape=(n, n)),
+        cg=lambda a, b: solvers.cg(lambda x: a @ x, b, tol=0, maxiter=CG_STEPS)[0],
         compile=jax.jit,
     )
 
@@ -87,6 +115,7 @@ def load_jax() -> Peer:
 def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
     """Maps each name to a function that makes the inputs and returns the call to time."""
     xp = peer.xp
+    numpy = importlib.import_module("numpy")
 
     def bind(function: Callable[..., Any], *inputs: Any) -> Call:
         compiled = peer.compile(function)
@@ -117,11 +146,24 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
         x = peer.uniform((4096, 4096))
         return bind(xp.linalg.eigh, x + x.T)
 
+    @functools.cache
+    def laplacian(side: int) -> Any:
+        n = side * side
+        offsets = numpy.array([-side, -1, 0, 1, side], dtype="int32")
+        columns = numpy.arange(n, dtype="int32")[:, None] + offsets
+        kept = (columns >= 0) & (columns < n)
+        kept[::side, 1] = kept[side - 1 :: side, 3] = False
+        values = numpy.broadcast_to([-1.0, -1, 4, -1, -1], (n, 5))[kept]
+        starts = numpy.append(0, kept.sum(1).cumsum()).astype("int32")
+        return peer.csr(peer.upload(values), peer.upload(columns[kept]), peer.upload(starts), n)
+
+    def on_grid(function: Callable[[Any, Any], Any], side: int) -> Callable[[], Call]:
+        return lambda: bind(function, laplacian(side), peer.uniform((side * side,)))
+
     def thin_svd(x: Any) -> Any:
         return xp.linalg.svd(x, full_matrices=False)
 
     square, long, gibibyte = (8192, 8192), (10**8,), (2**27,)
-    numpy = importlib.import_module("numpy")
     return {
         "copy_1e8": lambda: plain(peer.copy, peer.uniform(long)),
         "matmul_8192": on(lambda a: a @ a, square),
@@ -136,6 +178,10 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
         "svd_4096": on(thin_svd, (4096, 4096)),
         "svd_200000x500": on(thin_svd, (200_000, 500)),
         "lstsq_1e6x200": on(lambda x, y: xp.linalg.lstsq(x, y)[0], (10**6, 200), (10**6, 1)),
+        "stencil_matvec_4096sq": on_grid(lambda a, x: a @ x, 4096),
+        "csr_matvec_4096sq": on_grid(lambda a, x: a @ x, 4096),
+        "cg_500_steps_256sq": on_grid(peer.cg, 256),
+        "cg_500_steps_2048sq": on_grid(peer.cg, 2048),
         "chain_1e8": on(lambda x, y, z: 2 * x + 3 * y * z - x / 2 + 1, long, long, long),
         "gauss_loglik_1e8": on(lambda x, y, z: xp.sum(z * (x - y) ** 2 / 2), long, long, long),
         "logit_loglik_1e8": on(lambda x, y: xp.sum(y * x - xp.log1p(xp.exp(x))), long, long),

@@ -26,6 +26,7 @@ measure <- function(case) {
   set.seed(1)
   host <- case$inputs()
   device <- if (isTRUE(case$stay_on_host)) host else lapply(host, creategpu)
+  if (!is.null(case$place)) device[[1]] <- case$place(device[[1]])
   call <- as.call(c(case$run, lapply(names(device), as.name)))
   frame <- list2env(device)
   ours <- median_ms(function() gpusync(eval(call, frame)))

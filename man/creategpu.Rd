@@ -17,15 +17,16 @@ freegpu(x)
 }
 \arguments{
 \item{input}{For \code{creategpu()}, a numeric or logical vector, matrix or array, a data frame of
-such columns, or a dense Matrix. For \code{gathergpu()}, any object: the device arrays in a list,
-such as the result of \code{svd()}, are gathered too, and everything else is left as it is.}
+such columns, or a Matrix, dense or \link[=sparsegpu]{sparse}. For \code{gathergpu()}, any object: the
+device arrays in a list, such as the result of \code{svd()}, are gathered too, and everything else is
+left as it is.}
 
 \item{nrow, ncol}{Reshape \code{input} as \code{\link[=matrix]{matrix()}} does. They must fit its length exactly.}
 
 \item{type}{\code{"double"}, \code{"single"}, \code{"integer"} or \code{"logical"}. By default logical and single
 input keep their type, and the rest is double.}
 
-\item{x}{Any object for \code{isgpu()}, and a device array for \code{freegpu()}.}
+\item{x}{Any object for \code{isgpu()}, and a dense device array for \code{freegpu()}.}
 }
 \value{
 \code{creategpu()} returns a \link{gpuarray}, \code{gathergpu()} an ordinary object, \code{isgpu()} \code{TRUE} or

@@ -29,7 +29,7 @@ default is the number of cores, up to 16.}
 
 Errors inherit from \code{cudamatrix_error}. \code{cudamatrix_out_of_memory} means that a request did not
 fit even after garbage collection, and \code{cudamatrix_device_error} that the GPU is missing or has
-failed. The inputs of a failed call are intact.
+failed. \link[=cggpu]{Iterative solvers} raise \code{cudamatrix_not_converged}. The inputs of a failed call are intact.
 
 A process forked after the first use of the GPU, as by \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot use it and
 gets an error. Fork earlier, or use \code{\link[parallel:makeCluster]{parallel::makeCluster()}}.

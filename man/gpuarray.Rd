@@ -71,8 +71,9 @@ These give the right result, on the host:
 \code{rowSums} or \code{ifelse}.
 \item \code{solve}, \code{chol}, \code{det} and \code{rcond} of a matrix that holds NA, NaN or Inf.
 \item \code{qr(LAPACK = TRUE)}, and \code{eigen} of an unsymmetric matrix before CUDA 12.6 Update 2.
-\item An operation with a Matrix object, or an operand of another class. Before R 4.3, an operator
-cannot choose between two classes that both have methods, so gather \code{x} in \code{x + data_frame}.
+\item An operation with a Matrix object that is not \link[=sparsegpu]{on the device}, or with an operand of
+another class. Before R 4.3, an operator cannot choose between two classes that both have
+methods, so gather \code{x} in \code{x + data_frame}.
 }
 
 Code that tests \code{is.vector()}, such as \code{rle}, \code{embed} and \code{stack}, needs \code{\link[=gathergpu]{gathergpu()}} first.
@@ -91,19 +92,27 @@ crossprod(centred) / (nrow(x) - 1)
 sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 }
 \alias{\%*\%,Matrix,gpuarray-method}
+\alias{\%*\%,Matrix,gpusparse-method}
 \alias{\%*\%,gpuarray,Matrix-method}
+\alias{\%*\%,gpusparse,Matrix-method}
 \alias{\%o\%,ANY,ANY-method}
 \alias{\%o\%,ANY,gpuarray-method}
 \alias{\%o\%,gpuarray,ANY-method}
 \alias{\%o\%,gpuarray,gpuarray-method}
 \alias{Arith,Matrix,gpuarray-method}
+\alias{Arith,Matrix,gpusparse-method}
 \alias{Arith,gpuarray,Matrix-method}
+\alias{Arith,gpusparse,Matrix-method}
 \alias{Compare,Matrix,gpuarray-method}
+\alias{Compare,Matrix,gpusparse-method}
 \alias{Compare,gpuarray,Matrix-method}
+\alias{Compare,gpusparse,Matrix-method}
 \alias{La.svd,ANY-method}
 \alias{La.svd,gpuarray-method}
 \alias{Logic,Matrix,gpuarray-method}
+\alias{Logic,Matrix,gpusparse-method}
 \alias{Logic,gpuarray,Matrix-method}
+\alias{Logic,gpusparse,Matrix-method}
 \alias{apply,ANY-method}
 \alias{apply,gpuarray-method}
 \alias{atan2,ANY,ANY-method}
@@ -122,14 +131,23 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{chol2inv,gpuarray-method}
 \alias{colMeans,ANY-method}
 \alias{colMeans,gpuarray-method}
+\alias{colMeans,gpusparse-method}
 \alias{colSums,ANY-method}
 \alias{colSums,gpuarray-method}
+\alias{colSums,gpusparse-method}
 \alias{crossprod,ANY,ANY-method}
 \alias{crossprod,ANY,gpuarray-method}
+\alias{crossprod,ANY,gpusparse-method}
 \alias{crossprod,Matrix,gpuarray-method}
+\alias{crossprod,Matrix,gpusparse-method}
 \alias{crossprod,gpuarray,ANY-method}
 \alias{crossprod,gpuarray,Matrix-method}
 \alias{crossprod,gpuarray,gpuarray-method}
+\alias{crossprod,gpuarray,gpusparse-method}
+\alias{crossprod,gpusparse,ANY-method}
+\alias{crossprod,gpusparse,Matrix-method}
+\alias{crossprod,gpusparse,gpuarray-method}
+\alias{crossprod,gpusparse,gpusparse-method}
 \alias{dbeta,ANY,ANY,ANY-method}
 \alias{dbeta,ANY,ANY,gpuarray-method}
 \alias{dbeta,ANY,gpuarray,ANY-method}
@@ -180,8 +198,10 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{dgamma,gpuarray,gpuarray,gpuarray,gpuarray-method}
 \alias{diag,ANY-method}
 \alias{diag,gpuarray-method}
+\alias{diag,gpusparse-method}
 \alias{diag<-,ANY-method}
 \alias{diag<-,gpuarray-method}
+\alias{diag<-,gpusparse-method}
 \alias{dlnorm,ANY,ANY,ANY-method}
 \alias{dlnorm,ANY,ANY,gpuarray-method}
 \alias{dlnorm,ANY,gpuarray,ANY-method}
@@ -246,6 +266,7 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{norm,ANY,ANY-method}
 \alias{norm,ANY,missing-method}
 \alias{norm,gpuarray,character-method}
+\alias{norm,gpusparse,character-method}
 \alias{outer,ANY,ANY-method}
 \alias{outer,ANY,gpuarray-method}
 \alias{outer,gpuarray,ANY-method}
@@ -413,13 +434,17 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{rcond,gpuarray,character-method}
 \alias{rowMeans,ANY-method}
 \alias{rowMeans,gpuarray-method}
+\alias{rowMeans,gpusparse-method}
 \alias{rowSums,ANY-method}
 \alias{rowSums,gpuarray-method}
+\alias{rowSums,gpusparse-method}
 \alias{sd,ANY-method}
 \alias{sd,gpuarray-method}
 \alias{solve,ANY,ANY-method}
 \alias{solve,Matrix,gpuarray-method}
+\alias{solve,Matrix,gpusparse-method}
 \alias{solve,gpuarray,Matrix-method}
+\alias{solve,gpusparse,Matrix-method}
 \alias{solve,matrix,gpuarray-method}
 \alias{svd,ANY-method}
 \alias{svd,gpuarray-method}
@@ -429,14 +454,22 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{sweep,gpuarray,ANY,gpuarray-method}
 \alias{tcrossprod,ANY,ANY-method}
 \alias{tcrossprod,ANY,gpuarray-method}
+\alias{tcrossprod,ANY,gpusparse-method}
 \alias{tcrossprod,Matrix,gpuarray-method}
+\alias{tcrossprod,Matrix,gpusparse-method}
 \alias{tcrossprod,gpuarray,ANY-method}
 \alias{tcrossprod,gpuarray,Matrix-method}
 \alias{tcrossprod,gpuarray,gpuarray-method}
+\alias{tcrossprod,gpuarray,gpusparse-method}
+\alias{tcrossprod,gpusparse,ANY-method}
+\alias{tcrossprod,gpusparse,Matrix-method}
+\alias{tcrossprod,gpusparse,gpuarray-method}
+\alias{tcrossprod,gpusparse,gpusparse-method}
 \alias{var,ANY-method}
 \alias{var,gpuarray-method}
 \alias{which,ANY-method}
 \alias{which,gpuarray-method}
+\alias{which,gpusparse-method}
 \alias{which.max,ANY-method}
 \alias{which.max,gpuarray-method}
 \alias{which.min,ANY-method}

@@ -5,7 +5,7 @@ local({
     signatures <- methods::findMethods(name, namespace)@signatures
     vapply(signatures, function(signature) paste(c(name, signature), collapse = ","), "")
   }))
-  # These two exist only from R 4.3.
-  aliases <- union(aliases, c("%*%,Matrix,gpuarray", "%*%,gpuarray,Matrix"))
+  # These exist only from R 4.3.
+  aliases <- union(aliases, outer(c("%%*%%,Matrix,%s", "%%*%%,%s,Matrix"), c("gpuarray", "gpusparse"), sprintf))
   paste0("\\alias{", gsub("%", "\\\\%", sort(aliases, method = "radix")), "-method}")
 })

@@ -45,3 +45,22 @@ test_that("arrays saved in format 1 still open", {
   expect_true(identical(lapply(loaded, gathergpu), lapply(saved_arrays(), gathergpu)))
   expect_true(is_single(loaded$single + 1))
 })
+
+saved_sparse <- function() {
+  banded <- bandedgpu(list(c(1.5, NA), 3:1, -1), c(-1, 0, 2))
+  dimnames(banded) <- list(letters[1:3], NULL)
+  list(banded = banded, sparse = sparsegpu(banded), single = creategpu(banded, type = "single"), logical = banded > 1)
+}
+
+test_that("sparse and banded matrices open whole, from now and from their first format", {
+  use <- function(x) list(class(x), gathergpu(x), attributes(diag(x)), gathergpu(x %*% c(0, 0, 1)))
+  file <- tempfile()
+  saveRDS(saved_sparse(), file)
+  for (path in c(file, normalizePath(test_path("fixtures", "sparse-format-1.rds")))) {
+    out <- in_new_process(path = path, use = `environment<-`(use, globalenv()), {
+      library(cudamatrix)
+      lapply(readRDS(path), use)
+    })
+    expect_identical(out, lapply(saved_sparse(), use))
+  }
+})

@@ -1,0 +1,59 @@
+# Reductions of sparse matrices.
+
+# A vector that has the same sum, product and extremes.
+stand_in <- function(x) {
+  x <- as_csr(x)
+  if (length(x$values) < length(x)) concatenate(list(x$values, FALSE)) else x$values
+}
+
+#' @export
+Summary.gpusparse <- function(..., na.rm = FALSE) {
+  do.call(.Generic, c(lapply(list(...), function(x) if (is_sparse(x)) stand_in(x) else x), na.rm = na.rm))
+}
+
+#' @export
+anyNA.gpusparse <- function(x, recursive = FALSE) anyNA(sparse_values(x))
+
+#' @export
+mean.gpusparse <- function(x, trim = 0, na.rm = FALSE, ...) {
+  if (!identical(as.double(trim), 0)) abort("a trimmed mean needs a dense matrix: use as.matrix()")
+  values <- sparse_values(x)
+  reduce(values, "sum", check_flag(na.rm)) / (length(x) - if (na.rm) sum(is.na(values)) else 0)
+}
+
+row_totals <- function(x) multiply_dense(x, constant(1, real_type(x), ncol(x)))
+
+reduce_sparse_margin <- function(name, x, na_rm, dims) {
+  if (!identical(as.double(dims), 1)) abort("invalid 'dims' for a matrix of ", shape_text(x))
+  if (startsWith(name, "col")) x <- t(x)
+  counts <- ncol(x)
+  if (check_flag(na_rm, "na.rm") && anyNA(x)) {
+    x <- as_csr(x)
+    counts <- counts - row_totals(with_values(x, cast(is.na(x$values), real_type(x$values))))
+    x <- with_values(x, map("ifelse", is.na(x$values), 0, x$values))
+  }
+  totals <- row_totals(x)
+  with_attributes(if (endsWith(name, "Means")) totals / counts else totals, list(names = rownames(x)))
+}
+
+for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
+  setMethod(name, "gpusparse", margin_method(name, reduce_sparse_margin))
+}
+rm(name)
+
+setMethod("norm", c("gpusparse", "character"), function(x, type, ...) {
+  code <- if (isTRUE(nchar(type) == 1)) toupper(type) else ""
+  if (!code %in% c("O", "1", "I", "F", "E", "M", "2")) {
+    abort("invalid 'type' argument: it must be one of \"O\", \"1\", \"I\", \"F\", \"E\", \"M\" and \"2\"")
+  }
+  largest <- max(abs(sparse_values(x)), 0)
+  if (code == "M" || largest == 0 || !is.finite(largest)) {
+    return(largest)
+  }
+  switch(code,
+    F = ,
+    E = .Call(C_norm2, sparse_values(x)),
+    "2" = svdgpu(x, k = 1)$d[[1]],
+    max(row_totals(abs(if (code == "I") x else t(x))))
+  )
+})

@@ -1,0 +1,246 @@
+solvers <- list(jacobi = jacobigpu, cg = cggpu, bicgstab = bicgstabgpu, gmres = gmresgpu)
+forms <- c(storages, dense = function(x) creategpu(as.matrix(x)))
+
+relative_residual <- function(a, x, b) sqrt(sum((b - as.vector(a %*% as.vector(x)))^2) / sum(b^2))
+
+failure <- function(code) tryCatch(code, cudamatrix_not_converged = identity)
+
+test_that("every solver reaches its tolerance, in each storage and precision", {
+  set.seed(1)
+  b <- rnorm(144)
+  for (name in names(solvers)) {
+    host <- grid_matrix(12, if (name == "cg") 0 else 0.4, 0.5)
+    for (form in forms) {
+      for (type in names(precisions)) {
+        out <- solvers[[name]](creategpu(form(host), type = type), creategpu(b, type = type))
+        tol <- c(double = 1e-8, single = 1e-5)[[type]]
+        expect_identical(is_single(out$x), type == "single")
+        expect_lt(relative_residual(host, out$x, b), 1.05 * tol)
+        expect_equal(out$residuals[c(1, out$iterations + 1)] / c(1, relative_residual(host, out$x, b)), c(1, 1),
+          tolerance = 0.05
+        )
+        expect_gt(out$residuals[[out$iterations]], tol / 2)
+      }
+    }
+  }
+})
+
+test_that("tol = 0 takes exactly the textbook's steps", {
+  set.seed(2)
+  host <- grid_matrix(20)
+  b <- rnorm(400)
+  times <- function(x) as.vector(host %*% x)
+  for (steps in c(0, 1, 7, 40)) {
+    x <- smooth <- start <- rnorm(400)
+    p <- r <- b - times(x)
+    history <- relative_residual(host, smooth, b)
+    for (k in seq_len(steps)) {
+      alpha <- sum(r^2) / sum(p * times(p))
+      x <- x + alpha * p
+      following <- r - alpha * times(p)
+      p <- following + sum(following^2) / sum(r^2) * p
+      r <- following
+      smooth <- smooth + 2 / 3 * (b - times(smooth)) / 4
+      history <- c(history, relative_residual(host, smooth, b))
+    }
+    for (form in forms) {
+      expect_equal(gathergpu(cggpu(form(host), b, start, 0, steps)$x), x, tolerance = 1e-10)
+      out <- gathergpu(jacobigpu(form(host), b, start, 0, steps))
+      expect_equal(out[1:3], list(x = smooth, iterations = steps, residuals = history), tolerance = 1e-12)
+    }
+  }
+  for (solver in solvers) {
+    for (a in list(diag(3), grid_matrix(2))) {
+      out <- solver(a, seq_len(nrow(a)), tol = 0, maxit = 700)
+      expect_identical(c(out$iterations, length(out$residuals)), 700:701)
+      expect_lt(relative_residual(a, out$x, seq_len(nrow(a))), 1e-14)
+    }
+  }
+})
+
+test_that("long banded systems take the same steps as sparse ones", {
+  set.seed(8)
+  for (n in c(7e4, 6e5) + 1) {
+    a <- bandedgpu(list(-1, -1, runif(n, 5, 6), -1, -1), c(-300, -1, 0, 1, 300))
+    b <- rnormgpu(n)
+    for (solver in solvers[1:3]) {
+      runs <- lapply(list(a, sparsegpu(a)), function(a) gathergpu(solver(a, b, tol = 1e-5)))
+      expect_equal(runs[[1]], runs[[2]], tolerance = 1e-6)
+    }
+  }
+})
+
+test_that("a Jacobi sweep on a banded matrix is one pass", {
+  a <- bandedgpu(grid_matrix(10))
+  passes <- function(steps) cost_of(jacobigpu(a, rep(1, 100), tol = 0, maxit = steps))$fused_passes
+  expect_identical(passes(150) - passes(50), 100)
+})
+
+test_that("the scale and the shape of the system do not matter", {
+  set.seed(3)
+  host <- grid_matrix(6, shift = 1)
+  b <- labelled(random_matrix(6, 6))
+  expected <- b
+  expected[] <- solve(as.matrix(host), c(b))
+  for (solver in solvers) {
+    for (scale in c(1, 1e-250, 1e250)) expect_equal(solver(host, b * scale, tol = 1e-12)$x / scale, expected)
+    for (scale in c(1e-100, 1e100)) expect_equal(solver(host * scale, b, tol = 1e-12)$x * scale, expected)
+    expect_identical(solver(host, b, x0 = expected)$iterations, 0L)
+    expect_identical(solver(host, 0 * b, x0 = b)$x, 0 * b)
+    expect_lt(max(abs(solver(host, 0 * b, x0 = b, tol = 0, maxit = 50)$x)), 1e-3)
+    expect_identical(solver(creategpu(host), b)$residuals, solver(creategpu(host), b)$residuals)
+  }
+})
+
+test_that("incomplete factors equal the matrix on its pattern", {
+  for (type in names(precisions)) {
+    tolerance <- 100 * precisions[[type]]
+    host <- grid_matrix(7, 0.3)
+    pattern <- as.matrix(host != 0)
+    lu <- densified(gathergpu(ilugpu(creategpu(host, type = type))))
+    expect_equal((lu$L %*% lu$U)[pattern], as.matrix(host)[pattern], tolerance = tolerance)
+    expect_identical(lu$L != 0, pattern & lower.tri(pattern, TRUE))
+    expect_identical(lu$U != 0, pattern & upper.tri(pattern, TRUE))
+    r <- densified(gathergpu(icholgpu(creategpu(grid_matrix(7), type = type))))
+    expect_equal(crossprod(r)[pattern], as.matrix(grid_matrix(7))[pattern], tolerance = tolerance)
+  }
+  expect_equal(as.matrix(icholgpu(cov(trees))), chol(cov(trees)))
+  expect_error(ilugpu(rbind(c(1, 2, 0), c(2, 4, 1), c(0, 1, 1))), "row 2, where the pivot is 0")
+  expect_error(ilugpu(diag(c(1, 1, 0))), "row 3")
+  expect_error(icholgpu(matrix(c(1, 2, 2, 1), 2)), "row 2, where the pivot is -3")
+  expect_error(icholgpu(grid_matrix(3, 0.3)), "symmetric")
+  expect_error(ilugpu(diag(c(1, NA))), "missing")
+  expect_error(ilugpu(matrix(1:6, 2)), "square")
+})
+
+test_that("preconditioners save iterations", {
+  set.seed(4)
+  scales <- Matrix::Diagonal(x = 10^runif(400, 0, 1))
+  host <- as_general(scales %*% grid_matrix(20) %*% scales)
+  b <- rnorm(400)
+  for (solver in solvers[-1]) {
+    for (form in forms) {
+      a <- form(host)
+      counts <- vapply(list("none", "jacobi", "ichol", "ilu", icholgpu(a), ilugpu(host)), function(preconditioner) {
+        out <- solver(a, b, preconditioner = preconditioner)
+        expect_lt(relative_residual(host, out$x, b), 1.01e-8)
+        out$iterations
+      }, 1)
+      expect_true(counts[[1]] > counts[[2]] && all(counts[[2]] > 2 * counts[3:6]), info = toString(counts))
+    }
+  }
+  for (bad in list("lu", host, icholgpu(diag(2)), list(L = 1), NULL)) {
+    expect_error(cggpu(host, b, preconditioner = bad), "'preconditioner' must be")
+  }
+})
+
+test_that("a failure is an error that carries the last iterate", {
+  set.seed(5)
+  host <- grid_matrix(10)
+  b <- rnorm(100)
+  for (solver in solvers) {
+    error <- failure(solver(creategpu(host), b, maxit = 3))
+    expect_match(conditionMessage(error), "did not converge.*after 3 iterations")
+    expect_equal(error$residuals[[4]], relative_residual(host, error$x, b))
+    # The recurrences reach this tolerance, but the true residual cannot.
+    expect_s3_class(failure(solver(host, b, tol = 1e-19, maxit = 300)), "cudamatrix_error")
+    for (form in forms) expect_s3_class(failure(solver(form(random_sparse(3, 3, 0)), 1:3)), "cudamatrix_error")
+    expect_s3_class(failure(solver(matrix(1, 2, 2), 1:2, maxit = 200)), "cudamatrix_error")
+    expect_error(solver(host, b[-1]), "one element for each row")
+    expect_error(solver(host, b, x0 = b * NA), "missing values in 'x0'")
+    expect_error(solver(host[, -1], b), "square")
+    expect_error(solver(host, b, tol = -1), "'tol'")
+  }
+  swap <- matrix(c(0, 1, 1, 0), 2)
+  expect_match(conditionMessage(failure(cggpu(swap, c(1, 0)))), "broke down.*positive definite")
+  expect_match(conditionMessage(failure(bicgstabgpu(swap, c(1, 0)))), "broke down")
+  expect_equal(gmresgpu(swap, c(1, 0))$x, c(0, 1))
+  expect_match(conditionMessage(failure(jacobigpu(host, b, omega = 3))), "diverged")
+  error <- failure(jacobigpu(swap, 1:2, x0 = 3:4))
+  expect_match(conditionMessage(error), "zero in row 1")
+  expect_identical(error$x, c(3, 4))
+})
+
+test_that("a run can be interrupted, and leaks nothing", {
+  a <- bandedgpu(list(-1, rep(2, 1e5), -1), -1:1)
+  b <- onesgpu(1e5)
+  factors <- ilugpu(bandedgpu(list(rep(1, 1e5)), 0))
+  before <- live_bytes()
+  for (solver in list(jacobigpu, function(...) gmresgpu(..., preconditioner = factors))) {
+    interrupted <- function() {
+      setTimeLimit(elapsed = 0.5, transient = TRUE)
+      on.exit(setTimeLimit())
+      solver(a, b, tol = 0, maxit = 1e7)
+    }
+    expect_error(interrupted(), "time limit")
+  }
+  expect_identical(live_bytes(), before)
+})
+
+test_that("progress shows once a run has lasted", {
+  progress <- cudamatrix:::progress_meter("step", enabled = TRUE, delay = 0)
+  expect_message(progress("5"), "step 5")
+  expect_silent(progress("6"))
+  expect_message(progress(NULL), "^\n$")
+  expect_silent(cudamatrix:::progress_meter("step", enabled = TRUE)("5"))
+})
+
+test_that("a result prints and plots", {
+  out <- cggpu(diag(2), 1:2)
+  expect_output(print(out), "2 equations by conjugate gradients.* 0 after 1 iterations")
+  pdf(NULL)
+  on.exit(dev.off())
+  expect_silent(plot(out, main = "exact"))
+  expect_true(par("ylog"))
+})
+
+test_that("solve is as accurate as a direct solver, on the device", {
+  set.seed(6)
+  n <- 225
+  bands <- function(...) as_general(Matrix::bandSparse(n, k = -1:1, diagonals = lapply(list(...), rep_len, n)))
+  systems <- list(
+    laplacian = labelled(grid_matrix(15)), windy = grid_matrix(15, 0.4), upper = Matrix::triu(grid_matrix(15)),
+    lower = Matrix::tril(grid_matrix(15)), diagonal = Matrix::Diagonal(x = 1:n), tridiagonal = bands(-1, 2, -1),
+    pivoting = bands(1, c(1e-20, 3, 3), -1), small = as_general(random_matrix(3, 3)), one = as_general(matrix(4))
+  )
+  for (name in names(systems)) {
+    a <- systems[[name]]
+    for (b in list(rnorm(nrow(a)), labelled(random_matrix(nrow(a), 2)), numeric(nrow(a)), random_matrix(nrow(a), 70))) {
+      for (store in storages) {
+        expect_like_matrix(solve, a, b, store = store, dense_reference = TRUE, tolerance = 1e-9, info = name)
+      }
+    }
+    single <- lapply(list(a, b[, 1]), creategpu, type = "single")
+    x <- with_options(list(cudamatrix.implicit = "error"), do.call(solve, single))
+    expect_true(is_single(x))
+    expect_lt(relative_residual(a, x, b[, 1]), 1e-3)
+  }
+})
+
+test_that("solve leaves the hard systems to Matrix", {
+  set.seed(7)
+  hard <- as_general(random_sparse(300, 300, 0.02) + Matrix::Diagonal(300)[sample(300), ])
+  b <- rnorm(300)
+  expect_gt(cost_of(x <- solve(creategpu(hard), b))$implicit_downloads, 0)
+  expect_equal(gathergpu(x), solve(as.matrix(hard), b))
+  a <- grid_matrix(3)
+  expect_equal(densified(gathergpu(solve(creategpu(a)))), solve(as.matrix(a)))
+  expect_equal(densified(gathergpu(solve(creategpu(a), a))), diag(9))
+  expect_true(anyNA(solve(creategpu(a), c(NA, 1:8))))
+  free_ends <- bandedgpu(list(-1, c(1, rep(2, 28), 1), -1), -1:1)
+  for (singular in list(free_ends, sparsegpu(diag(c(1, 0, 1))), sparsegpu(matrix(1, 9, 9)))) {
+    x <- seq_len(nrow(singular))
+    for (b in list(x, singular %*% x)) expect_error(solve(singular, b), "singular", class = "cudamatrix_error")
+  }
+  expect_error(solve(creategpu(a), 1:3), "compatible")
+})
+
+test_that("systems of a million equations are solved", {
+  n <- 1e6
+  x <- sin(seq_len(n))
+  for (offsets in list(-1:1, c(-1000, 0, 7), c(-1000, -3, 0))) {
+    a <- bandedgpu(lapply(offsets, function(k) if (k == 0) rep(9, n) else -1), offsets)
+    out <- with_options(list(cudamatrix.implicit = "error"), solve(a, drop(a %*% x)))
+    expect_lt(max(abs(out - x)), 1e-14)
+  }
+})
