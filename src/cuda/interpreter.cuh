@@ -57,6 +57,22 @@ __device__ inline double *own_slots(const cm_program &program) {
   return shared_slots + threadIdx.x / WARP * program.slot_count * SLOT_LENGTH + threadIdx.x % WARP;
 }
 
+// Whether the batch's indices are evenly spaced, as they are unless it crosses the end of a row or
+// a column. Then one division serves them all.
+__device__ inline bool is_evenly_spaced(const cm_index_map &map, Batch batch, int64_t &spacing) {
+  spacing = 0;
+#pragma unroll 1
+  for (int k = 0; k < CM_MAP_TERMS && map.terms[k].stride != 0; k++) {
+    const cm_map_term &term = map.terms[k];
+    const uint64_t period = term.divisor > 1 ? term.divisor : term.modulus;
+    if (period > 0 && uint64_t(batch.first) % period + (BATCH - 1) * batch.step >= period) {
+      return false;
+    }
+    spacing += term.divisor > 1 ? 0 : batch.step * term.stride;
+  }
+  return true;
+}
+
 // `whole_tile`: the warp's batches together are SLOT_LENGTH consecutive elements.
 __device__ inline void request(const cm_input &input, Batch batch, bool whole_tile, double *slot) {
   if (input.contiguous && input.type == CM_DOUBLE) {
@@ -77,10 +93,12 @@ __device__ inline void request(const cm_input &input, Batch batch, bool whole_ti
     }
     return;
   }
+  int64_t index = 0, spacing = 0;
+  const bool even = is_evenly_spaced(input.map, batch, spacing);
 #pragma unroll 1
   for (int v = 0; v < batch.count; v++) {
-    const int64_t i = batch.first + v * batch.step;
-    const int64_t index = input.contiguous ? input.map.offset + i : cm_map_index(&input.map, i);
+    index =
+        even && v > 0 ? index + spacing : cm_map_index(&input.map, batch.first + v * batch.step);
     if (input.data == nullptr) {
       slot[v * WARP] = double(index);
     } else if (input.type == CM_DOUBLE) {
