@@ -11,15 +11,18 @@
 #define LARGEST_BATCH 32
 #define UNBROKEN_FACTOR 4
 
-static void swap_iterates(cm_solver *s) {
-  cm_array *next = s->p;
-  s->p = s->x;
-  s->x = next;
+// A step that reads its neighbours writes to a second vector, which then takes the place of the
+// first.
+static void swap_buffers(cm_solver *s) {
+  cm_array **other = s->problem.method == CM_JACOBI ? &s->x : &s->t;
+  cm_array *p = s->p;
+  s->p = *other;
+  *other = p;
 }
 
 static cm_status jacobi_iteration(cm_solver *s) {
   CM_TRY(cm_run_step(s, CM_STEP_SWEEP, s->x, s->q));
-  swap_iterates(s);
+  swap_buffers(s);
   return CM_OK;
 }
 
@@ -28,8 +31,13 @@ static cm_status cg_iteration(cm_solver *s) {
   cm_array *z = NULL;
   CM_TRY(cm_precondition(s, s->r, &z));
   CM_TRY(z != s->r ? cm_run_step(s, CM_STEP_CG_PROJECT, z, NULL) : CM_OK);
-  CM_TRY(cm_run_step(s, CM_STEP_CG_TURN, z, NULL));
-  CM_TRY(cm_run_step(s, CM_STEP_CG_MEASURE, s->p, s->q));
+  if (cm_has_bands(s)) {
+    CM_TRY(cm_run_step(s, CM_STEP_CG_TURN_AND_MEASURE, z, s->q));
+    swap_buffers(s);
+  } else {
+    CM_TRY(cm_run_step(s, CM_STEP_CG_TURN, z, NULL));
+    CM_TRY(cm_run_step(s, CM_STEP_CG_MEASURE, s->p, s->q));
+  }
   return cm_run_step(s, CM_STEP_CG_ADVANCE, s->r, s->q);
 }
 
@@ -77,8 +85,9 @@ static cm_status run_batch(cm_solver *s) {
   CM_TRY(unbroken ? issue_unbroken(s, count) : issue(s, count));
   CM_TRY(cm_fetch_scalars(s));
   const int64_t done = s->scalars.iteration - before, swaps = unbroken ? 0 : count;
-  if (method == CM_JACOBI && (swaps + done) % 2 != 0) {
-    swap_iterates(s);
+  const bool swapping = method == CM_JACOBI || (method == CM_CG && cm_has_bands(s));
+  if (swapping && (swaps + done) % 2 != 0) {
+    swap_buffers(s);
   }
   // A sweep learns the residual of the iterate before it.
   const int64_t first = before + (method != CM_JACOBI);

@@ -41,7 +41,7 @@ cm_status cm_prepare_solver(cm_solver *s) {
   } vectors[] = {{&s->r, true},
                  {&s->p, true},
                  {&s->q, true},
-                 {&s->t, p->method == CM_BICGSTAB},
+                 {&s->t, p->method == CM_BICGSTAB || p->method == CM_CG},
                  {&s->shadow, p->method == CM_BICGSTAB},
                  {&s->z, preconditioned},
                  {&s->between, s->lower != NULL}};
@@ -104,6 +104,7 @@ cm_status cm_run_step(cm_solver *s, cm_step step, cm_array *source, cm_array *im
                        .x = s->x->data,
                        .r = s->r->data,
                        .p = s->p->data,
+                       .t = data_of(s->t),
                        .shadow = data_of(s->shadow)};
   if (cm_has_bands(s)) {
     call.bands = cm_bands_of(s->problem.a.banded);

@@ -4,8 +4,12 @@
 #include "core/expression.h"
 #include "core/layout.h"
 
-// Up to this many columns, a product takes them one by one, which balances long rows better.
+// A product takes its columns one by one, which balances long rows better, unless they are many. In
+// the time of one such call, a thread that has a row to itself gets through this many entries, and
+// one more for each so many entries in the matrix.
 #define MOST_SEPARATE_COLUMNS 32
+#define ENTRIES_PER_CALL 20
+#define ENTRIES_IN_PARALLEL 50000
 
 static cm_status store_as(cm_array **x, cm_type type) {
   *x = cm_store(cm_cast(*x, type));
@@ -53,7 +57,9 @@ cm_array *cm_sparse_multiply(cm_sparse a, cm_matrix x) {
   if (a.values->length == 0 || width == 0) {
     return cm_constant(0, type, a.rows * width);
   }
-  const bool by_rows = width > MOST_SEPARATE_COLUMNS;
+  const bool by_rows =
+      width > MOST_SEPARATE_COLUMNS &&
+      a.longest_row <= width * (ENTRIES_PER_CALL + a.values->length / ENTRIES_IN_PARALLEL);
   cm_array *in = cm_elements(by_rows ? cm_flipped(x) : x);
   if (cm_store_sparse(&a, type) != CM_OK || store_as(&in, type) != CM_OK) {
     return NULL;

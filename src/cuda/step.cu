@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <cooperative_groups.h>
 #include <cub/block/block_reduce.cuh>
+#include <cub/warp/warp_reduce.cuh>
 
 #include "cuda/launch.cuh"
 
 constexpr int THREADS = 256;
 constexpr int MOST_BLOCKS = 4096;
+constexpr unsigned LOADS_AT_ONCE = 5;
 // Up to this length a launch costs more than a step, so one kernel runs them all.
 constexpr int64_t LONGEST_RESIDENT = 1 << 19;
 constexpr int RESIDENT_THREADS = 512;
@@ -18,21 +20,27 @@ static __device__ double2 add(double2 a, double2 b) { return make_double2(a.x + 
 
 // Thread 0 gets the sum.
 template <int BLOCK> static __device__ double2 block_sum(double2 own) {
-  using Reduce = cub::BlockReduce<double2, BLOCK>;
+  using Reduce =
+      std::conditional_t<BLOCK == WARP, cub::WarpReduce<double2>, cub::BlockReduce<double2, BLOCK>>;
   __shared__ typename Reduce::TempStorage storage;
   return Reduce(storage).Reduce(own, [](double2 a, double2 b) { return add(a, b); });
 }
 
-// For the first warp of a block.
+// Done by the first BLOCK threads of a block, which are all of them or one warp.
+template <int BLOCK>
 static __device__ void conclude(cm_step step, cm_solver_scalars *scalars, const double2 *partials) {
   double2 own = make_double2(0, 0);
-  _Pragma("unroll 8") for (unsigned block = threadIdx.x; block < gridDim.x; block += WARP) {
-    own = add(own, __ldcg(&partials[block]));
+  if (threadIdx.x >= BLOCK) {
+    return;
   }
-  for (int distance = WARP / 2; distance > 0; distance /= 2) {
-    own = add(own, make_double2(__shfl_down_sync(~0U, own.x, distance),
-                                __shfl_down_sync(~0U, own.y, distance)));
+  for (unsigned first = threadIdx.x; first < gridDim.x; first += BLOCK * LOADS_AT_ONCE) {
+    CM_UNROLL
+    for (unsigned k = 0; k < LOADS_AT_ONCE; k++) {
+      const unsigned block = first + k * BLOCK;
+      own = add(own, block < gridDim.x ? __ldcg(&partials[block]) : make_double2(0, 0));
+    }
   }
+  own = block_sum<BLOCK>(own);
   if (threadIdx.x == 0) {
     const double sums[] = {own.x, own.y};
     cm_conclude_step(step, scalars, sums);
@@ -74,8 +82,8 @@ static __global__ void __launch_bounds__(THREADS)
     __threadfence();
   }
   __syncthreads();
-  if (is_last && threadIdx.x < WARP) {
-    conclude(STEP, call.scalars, partial_sums[0]);
+  if (is_last) {
+    conclude<THREADS>(STEP, call.scalars, partial_sums[0]);
   }
 }
 
@@ -85,7 +93,7 @@ struct Cycle {
 
 // Every block keeps the scalars for itself, and comes to the same conclusions.
 template <cm_type TYPE>
-static __global__ void __launch_bounds__(RESIDENT_THREADS)
+static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
     resident_kernel(const __grid_constant__ Cycle cycle, int period, int count) {
   constexpr int WORDS = sizeof(cm_solver_scalars) / sizeof(uint64_t);
   static_assert(WORDS <= RESIDENT_THREADS, "one thread copies each word");
@@ -116,8 +124,8 @@ static __global__ void __launch_bounds__(RESIDENT_THREADS)
       partial_sums[k % 2][blockIdx.x] = sums;
     }
     cooperative_groups::this_grid().sync();
-    if (summing && threadIdx.x < WARP) {
-      conclude(call.step, &own.scalars, partial_sums[k % 2]);
+    if (summing) {
+      conclude<WARP>(call.step, &own.scalars, partial_sums[k % 2]);
     }
     __syncthreads();
   }

@@ -79,9 +79,21 @@ CM_FORMULA double cm_sparse_element(const cm_csr *a, cm_type type, const void *x
   return sum;
 }
 
-// One row of A times the vector at x[first]. As in a sparse matrix, a zero hides an NA or Inf in x.
-CM_FORMULA double cm_banded_row(const cm_bands *a, cm_type type, const void *x, int64_t first,
-                                int64_t row) {
+// The vector x, plus weight y if `blended`, from element `first` on.
+typedef struct {
+  bool blended;
+  const void *x, *y;
+  double weight;
+  int64_t first;
+} cm_blend;
+
+CM_FORMULA double cm_blend_at(cm_blend v, cm_type type, int64_t i) {
+  const double x = cm_load(v.x, type, v.first + i);
+  return !v.blended ? x : cm_narrow(x + v.weight * cm_load(v.y, type, v.first + i), type);
+}
+
+// One row of A times a vector. As in a sparse matrix, a zero hides an NA or Inf in the vector.
+CM_FORMULA double cm_banded_row(const cm_bands *a, cm_type type, cm_blend vector, int64_t row) {
   double sum = 0;
   for (int group = 0; group < a->count; group += CM_LOAD_GROUP) {
     double weights[CM_LOAD_GROUP], values[CM_LOAD_GROUP];
@@ -90,7 +102,7 @@ CM_FORMULA double cm_banded_row(const cm_bands *a, cm_type type, const void *x, 
       const int64_t column = group + k < a->count ? row + a->offsets[group + k] : -1;
       const bool inside = (uint64_t)column < (uint64_t)a->cols;
       weights[k] = inside ? cm_load(a->diagonals, type, (group + k) * a->rows + row) : 0;
-      values[k] = inside ? cm_load(x, type, first + column) : 0;
+      values[k] = cm_blend_at(vector, type, inside ? column : 0);
     }
     CM_UNROLL
     for (int k = 0; k < CM_LOAD_GROUP; k++) {
@@ -104,9 +116,9 @@ CM_FORMULA void cm_banded_element(const cm_banded_call *call, cm_type type, int6
                                   int64_t column) {
   const int64_t i = column * call->a.rows + row;
   const double addend = call->addend != NULL ? cm_load(call->addend, type, i) : 0;
+  const cm_blend x = {false, call->x, NULL, 0, column * call->a.cols};
   // Rounded first, so that the sum has the same bits whether or not it is fused.
-  const double product =
-      cm_narrow(cm_banded_row(&call->a, type, call->x, column * call->a.cols, row), type);
+  const double product = cm_narrow(cm_banded_row(&call->a, type, x, row), type);
   cm_save(call->out, type, i, call->sign * product + call->addend_sign * addend);
 }
 

@@ -14,6 +14,7 @@
   X(CG_PROJECT, false)                                                                             \
   X(CG_TURN, false)                                                                                \
   X(CG_MEASURE, true)                                                                              \
+  X(CG_TURN_AND_MEASURE, true)                                                                     \
   X(CG_ADVANCE, false)                                                                             \
   X(BI_TURN, false)                                                                                \
   X(BI_MEASURE, true)                                                                              \
@@ -50,7 +51,7 @@ typedef struct {
   cm_bands bands;
   cm_solver_scalars *scalars;
   const void *b, *diagonal, *source;
-  void *image, *x, *r, *p, *shadow;
+  void *image, *x, *r, *p, *t, *shadow;
 } cm_step_call;
 
 #define CM_STEP_MULTIPLIES(id, multiplies) | (multiplies) << CM_STEP_##id
@@ -70,9 +71,9 @@ typedef struct {
 
 CM_FORMULA cm_weights cm_step_weights(cm_step step, const cm_solver_scalars *s) {
   const double ratio = s->rho / s->previous_rho;
-  const cm_weights out = {step == CM_STEP_CG_TURN ? s->owed : s->alpha,
-                          step == CM_STEP_BI_TURN ? ratio * (s->alpha / s->omega) : ratio,
-                          s->omega};
+  const cm_weights out = {
+      step == CM_STEP_CG_TURN || step == CM_STEP_CG_TURN_AND_MEASURE ? s->owed : s->alpha,
+      step == CM_STEP_BI_TURN ? ratio * (s->alpha / s->omega) : ratio, s->omega};
   return out;
 }
 
@@ -82,11 +83,15 @@ CM_FORMULA cm_weights cm_step_weights(cm_step step, const cm_solver_scalars *s) 
 // `source` may be another of the vectors, so each step reads all that it needs before it writes.
 CM_FORMULA void cm_step_element(cm_step step, cm_type type, const cm_step_call *v, cm_weights w,
                                 int64_t i, double *sums) {
-  const bool fused = cm_step_multiplies(step) && v->bands.count > 0;
-  const double image = fused ? cm_banded_row(&v->bands, type, v->source, 0, i)
+  const bool turning = step == CM_STEP_CG_TURN_AND_MEASURE;
+  const bool fused = turning || (cm_step_multiplies(step) && v->bands.count > 0);
+  const cm_blend operand = {turning, v->source, v->p, w.beta, 0};
+  const double source = cm_blend_at(operand, type, i);
+  // Asked for early, so that they arrive with the product's operands.
+  const double x_before = turning ? CM_AT(x) : 0, p_before = turning ? CM_AT(p) : 0;
+  const double image = fused ? cm_banded_row(&v->bands, type, operand, i)
                        : step == CM_STEP_CG_PROJECT || step == CM_STEP_CG_TURN ? 0
                                                                                : CM_AT(image);
-  const double source = CM_AT(source);
   switch (step) {
   case CM_STEP_RESIDUAL:
   case CM_STEP_SWEEP: {
@@ -112,6 +117,13 @@ CM_FORMULA void cm_step_element(cm_step step, cm_type type, const cm_step_call *
     CM_SET(p, source + w.beta * p);
     return;
   }
+  // Needs bands. The new direction goes to `t`, as its neighbours still need the old one.
+  case CM_STEP_CG_TURN_AND_MEASURE:
+    sums[0] += image * source;
+    CM_SET(x, x_before + w.alpha * p_before);
+    CM_SET(t, source);
+    CM_SET(image, image);
+    return;
   case CM_STEP_CG_ADVANCE: {
     const double r = source - w.alpha * image;
     sums[0] += r * r;
@@ -169,6 +181,7 @@ CM_FORMULA void cm_conclude_step(cm_step step, cm_solver_scalars *s, const doubl
     s->state = sums[0] > 0 ? CM_RUNNING : CM_BROKEN;
     return;
   case CM_STEP_CG_MEASURE:
+  case CM_STEP_CG_TURN_AND_MEASURE:
     s->owed = 0;
     s->alpha = s->rho / sums[0];
     s->state = s->alpha > 0 && isfinite(s->alpha) ? CM_RUNNING : CM_BROKEN;
