@@ -6,6 +6,7 @@ Prints "case milliseconds" for each case that it knows, and nothing if the peer 
 import functools
 import importlib
 import importlib.util
+import math
 import os
 import statistics
 import sys
@@ -178,6 +179,7 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
         "svd_4096": on(thin_svd, (4096, 4096)),
         "svd_200000x500": on(thin_svd, (200_000, 500)),
         "lstsq_1e6x200": on(lambda x, y: xp.linalg.lstsq(x, y)[0], (10**6, 200), (10**6, 1)),
+        "cor_200000x2000": on(lambda x: xp.corrcoef(x.T), (200_000, 2000)),
         "stencil_matvec_4096sq": on_grid(lambda a, x: a @ x, 4096),
         "csr_matvec_4096sq": on_grid(lambda a, x: a @ x, 4096),
         "cg_500_steps_256sq": on_grid(peer.cg, 256),
@@ -191,16 +193,16 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
 
 
 def median_ms(peer: Peer, call: Call) -> float:
-    def times_within(seconds: float) -> list[float]:
+    def times_within(seconds: float, most: float) -> list[float]:
         times: list[float] = []
-        while len(times) < 3 or (len(times) < 100 and sum(times) < seconds):
+        while len(times) < 3 or (len(times) < most and sum(times) < seconds):
             start = time.perf_counter()
             peer.wait(call())
             times.append(time.perf_counter() - start)
         return times
 
-    times_within(0.3)
-    return 1000 * statistics.median(times_within(0.7))
+    times_within(0.5, math.inf)
+    return 1000 * statistics.median(times_within(0.7, 100))
 
 
 def main(name: str, wanted: list[str]) -> None:

@@ -2,6 +2,8 @@
 # peers that are installed, and prints the ratios. Run it from the project's root.
 suppressPackageStartupMessages(library(cudamatrix))
 source("bench/cases.R")
+source("bench/jobs.R")
+cases <- lapply(c(cases, jobs), function(case) modifyList(list(check = agree), case))
 
 pattern <- c(commandArgs(TRUE), "")[[1]]
 cases <- cases[grepl(pattern, names(cases))]
@@ -9,17 +11,17 @@ if (length(cases) == 0) stop("no case matches '", pattern, "'")
 
 # The method of bench/peers.py: the median wall time of up to 100 calls, after a warm-up.
 median_ms <- function(call) {
-  times_within <- function(seconds) {
+  times_within <- function(seconds, most) {
     times <- numeric()
-    while (length(times) < 3 || length(times) < 100 && sum(times) < seconds) {
+    while (length(times) < 3 || length(times) < most && sum(times) < seconds) {
       start <- unclass(Sys.time())
       call()
       times <- c(times, unclass(Sys.time()) - start)
     }
     times
   }
-  times_within(0.3)
-  1000 * median(times_within(0.7))
+  times_within(0.5, Inf)
+  1000 * median(times_within(0.7, 100))
 }
 
 measure <- function(case) {
@@ -67,6 +69,8 @@ rows <- lapply(names(cases), function(name) {
   gc()
   ratio <- if (!is.null(case$bandwidth)) {
     case$bandwidth / result$ours / bytes_per_ms
+  } else if (isTRUE(case$against_base)) {
+    result$base / result$ours
   } else {
     c(case$target_ms, fastest[[name]])[[1]] / result$ours
   }

@@ -1,0 +1,60 @@
+# Whole jobs, timed from ordinary inputs to ordinary results. Their rival is base R on all cores, and
+# their target is the least ratio of its time to ours. bench/cases.R explains the fields.
+
+# The program is the same for both; ours wraps its inputs in creategpu().
+program_job <- function(inputs, program) {
+  list(inputs = inputs, run = function(...) gathergpu(do.call(program, lapply(list(...), creategpu))), base = program)
+}
+
+gaussian_process <- function(x, y, new) {
+  kernel <- function(a, b) exp(tcrossprod(a, b) - outer(rowSums(a^2), rowSums(b^2), "+") / 2)
+  k <- kernel(x, x)
+  diag(k) <- diag(k) + 0.01
+  r <- chol(k)
+  z <- backsolve(r, y, transpose = TRUE)
+  v <- backsolve(r, kernel(x, new), transpose = TRUE)
+  list(mean = crossprod(v, z), variance = 1 - colSums(v^2), loglik = -sum(z^2) / 2 - sum(log(diag(r))))
+}
+
+# Multiplicative updates (Lee and Seung 2001).
+factorise_non_negative <- function(v, w, h) {
+  for (step in 1:50) {
+    h <- h * (t(w) %*% v) / (t(w) %*% w %*% h + 1e-9)
+    w <- w * (v %*% t(h)) / (w %*% (h %*% t(h)) + 1e-9)
+  }
+  list(w = w, h = h, error = sum((v - w %*% h)^2))
+}
+
+jobs <- list(
+  job_logistic_1e6x200 = list(
+    inputs = function() {
+      x <- cbind(1, uniform(1e6, 199))
+      list(x = x, y = rbinom(1e6, 1, plogis(x %*% uniform(200))))
+    },
+    run = function(x, y) glmfitgpu(x, y, family = binomial()), base = function(x, y) glm.fit(x, y, family = binomial()),
+    check = function(actual, expected) {
+      parts <- setdiff(names(expected), "family")
+      agree(actual[parts], expected[parts])
+    }
+  ),
+  job_prcomp_1e5x1000 = c(
+    program_job(function() list(x = uniform(1e5, 1000)), function(x) prcomp(x)),
+    check = function(actual, expected) agree(lapply(actual, abs), lapply(expected, abs))
+  ),
+  job_pairwise_cor_2e4x2000 = program_job(
+    function() list(x = replace(uniform(2e4, 2000), sample(4e7, 2e6), NA)),
+    function(x) cor(x, use = "pairwise.complete.obs")
+  ),
+  job_gaussian_process_1e4 = program_job(
+    function() {
+      x <- 4 * uniform(1e4, 8)
+      list(x = x, y = rowSums(sin(x)) + uniform(1e4) / 3, new = 4 * uniform(1000, 8))
+    },
+    gaussian_process
+  ),
+  job_nmf_20000x5000 = program_job(
+    function() lapply(list(v = uniform(2e4, 5000), w = uniform(2e4, 50), h = uniform(50, 5000)), `+`, 0.5),
+    factorise_non_negative
+  )
+)
+jobs <- lapply(jobs, c, list(target = 30, stay_on_host = TRUE, against_base = TRUE))
