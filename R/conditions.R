@@ -112,3 +112,11 @@ check_same_length <- function(x, y) {
     abort("'x' (", shape_text(x), ") and 'y' (", shape_text(y), ") must have the same number of elements")
   }
 }
+
+check_square <- function(x, name = deparse(substitute(x))) {
+  if (nrow(x) != ncol(x) || nrow(x) == 0) abort("'", name, "' must be square and not empty, but it is ", shape_text(x))
+}
+
+check_finite <- function(x, name = deparse(substitute(x))) {
+  if (length(x) > 0 && !all_finite(x)) abort("infinite or missing values in '", name, "'")
+}

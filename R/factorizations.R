@@ -92,7 +92,7 @@ eigengpu <- function(x, symmetric, only.values = FALSE) {
 #' @export
 solvegpu <- function(a, b, tol = NULL) {
   # An error inside a generic's argument would lose its class.
-  square <- matrix_operand(a)
+  square <- any_matrix_operand(a)
   if (missing(b)) {
     return(placed_like(solve(square, tol = tol), a))
   }

@@ -14,7 +14,9 @@
 #' | Element-wise | the groups [Ops] and [Math], `xor`, `atan2`, `beta`, `lbeta`, `ifelse`, [pmin()], [pmax()] |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA`, `isSymmetric` |
 #' | Pairing | `sweep`, `outer`, `%o%`, `kronecker` |
-#' | Reductions | the group [Summary], `mean`, `var` of a vector, `sd`, `which.min`, `which.max` |
+#' | Reductions | the group [Summary], `mean`, `sd`, `which.min`, `which.max` |
+#' | [Statistics][statistics] | `cov`, `cor`, `var`, `cov2cor`, `scale`, `mahalanobis`, `rowsum` |
+#' | [Multivariate][statistics] | `prcomp`, `dist`, `kmeans` |
 #' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `max.col` |
 #' | `apply` on a matrix | with `sum`, `mean`, `min`, `max`, `var` or `sd` |
 #' | Order | `sort`, [order()], `rank`, `rev`, `median`, `quantile`, `diff` |
@@ -24,9 +26,9 @@
 #' | `d` and `p` functions | `gamma`, `chisq`, `beta`, `t`, `f`, `binom`, `pois`, without `ncp` |
 #'
 #' Host and device operands mix freely, and results stay on the device. The exceptions are a
-#' reduction to one number, `range`, `quantile` and a single element `x[i]`, which are ordinary R
-#' values. [gathergpu()], `as.vector`, `as.numeric`, `as.integer`, `as.logical`, `as.list` and
-#' `as.data.frame` download.
+#' reduction to one number, `range`, `quantile`, `dist`, `kmeans` and a single element `x[i]`, which
+#' are ordinary R values. [gathergpu()], `as.vector`, `as.numeric`, `as.integer`, `as.logical`,
+#' `as.list` and `as.data.frame` download.
 #'
 #' @section Fusion:
 #' An element-wise call checks shapes and types at once, and computes later. When its values are
@@ -72,4 +74,36 @@
 #' @name gpuarray
 #' @aliases gpumatrix gpuvector
 #' @evalRd source("tools/method-aliases.R")$value
+NULL
+
+#' Statistics on the device
+#'
+#' Given a device array, these functions of base R and `stats` run on the device, and return their
+#' usual result.
+#'
+#' | Function | On the device | Result |
+#' |---|---|---|
+#' | [cov()], [cor()], [var()] | Pearson and Spearman, with every `use` | device matrix |
+#' | [cov2cor()], [scale()], [mahalanobis()], [rowsum()] | all | device array |
+#' | [prcomp()] | all | ordinary, with the scores `x` on the device |
+#' | [dist()] | Euclidean, Manhattan and maximum | ordinary |
+#' | [kmeans()] | `algorithm = "Lloyd"` or `"Forgy"` | ordinary |
+#'
+#' Other methods download their input. That includes the default algorithm of `kmeans`, which moves one
+#' point at a time. Lloyd's gives R's clusters from the same centres or the same seed. Principal
+#' components may differ in sign.
+#'
+#' Data are centred before they are multiplied, and distances come from differences, so points far from
+#' the origin keep their digits. Pairwise-complete statistics come from a few matrix products. Pairs for
+#' which those would lose digits are recomputed from their own rows, as are Spearman's ranks for columns
+#' with missing values, which is much slower.
+#'
+#' @seealso [lmfitgpu()], [glmfitgpu()]
+#' @examples
+#' x <- creategpu(airquality[1:4])
+#' cor(x, use = "pairwise.complete.obs")
+#' arrests <- scale(creategpu(USArrests))
+#' summary(prcomp(arrests))
+#' kmeans(arrests, 3, algorithm = "Lloyd")$size
+#' @name statistics
 NULL

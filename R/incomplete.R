@@ -19,14 +19,6 @@ ilugpu <- function(x) placed_like(incomplete_lu(as_csr(x)), x)
 #' @export
 icholgpu <- function(x) placed_like(incomplete_cholesky(as_csr(x)), x)
 
-check_square <- function(x, name = deparse(substitute(x))) {
-  if (nrow(x) != ncol(x) || nrow(x) == 0) abort("'", name, "' must be square and not empty, but it is ", shape_text(x))
-}
-
-check_finite <- function(x, name = deparse(substitute(x))) {
-  if (length(x) > 0 && !all_finite(x)) abort("infinite or missing values in '", name, "'")
-}
-
 first_true <- function(mask) host_vector(take(true_positions(mask), 1))
 
 # The entries of both factors.

@@ -67,6 +67,21 @@ order_by <- function(keys, na_last = TRUE, decreasing = FALSE) {
   stored(take(positions, true_positions(!take(incomplete, positions))))
 }
 
+# Whether each element, in this order, differs from the next in any key. Missing values always do.
+changes <- function(keys, order) {
+  count <- max(length(order) - 1, 0)
+  Reduce(`|`, lapply(keys, function(key) {
+    sorted <- stored(take(key, order))
+    is_nonzero(slice(sorted, 1, count) != slice(sorted, 2, count))
+  }))
+}
+
+# The first of each run of equal rows, as positions in increasing order of the rows. `keys` are columns.
+distinct_rows <- function(keys) {
+  order <- order_by(keys)
+  take(order, true_positions(concatenate(list(length(order) > 0, changes(keys, order)))))
+}
+
 setMethod("rank", "gpuarray", function(x, na.last = TRUE,
                                        ties.method = c("average", "first", "last", "random", "max", "min")) {
   ties.method <- match.arg(ties.method)
@@ -85,21 +100,21 @@ setMethod("rank", "gpuarray", function(x, na.last = TRUE,
   with_attributes(ranks, list(names = names(x)))
 })
 
-rank_complete <- function(x, ties) {
+# With `groups`, those are ranked one after the other.
+rank_complete <- function(x, ties, groups = NULL) {
   n <- length(x)
   index <- positions_to(n)
   tie_breaker <- switch(ties,
     last = list(-index),
     random = list(stats::runif(n))
   )
-  positions <- order_by(c(list(x), tie_breaker))
+  keys <- without_null(list(groups, x))
+  positions <- order_by(c(keys, tie_breaker))
   ranks <- index
   if (ties %in% c("average", "min", "max")) {
-    sorted <- stored(take(x, positions))
-    # A neighbour out of range is NA, which marks the two ends.
-    is_edge <- function(step) map("is.na", map("ifelse", sorted == take(sorted, index + step), 0, NA))
-    lowest <- function() cummax(map("ifelse", is_edge(-1), index, 0))
-    highest <- function() rev(cummin(rev(map("ifelse", is_edge(1), index, Inf))))
+    edges <- concatenate(list(TRUE, changes(keys, positions), TRUE))
+    lowest <- function() cummax(map("ifelse", slice(edges, 1, n), index, 0))
+    highest <- function() rev(cummin(rev(map("ifelse", slice(edges, 2, n), index, Inf))))
     ranks <- switch(ties,
       min = lowest(),
       max = highest(),

@@ -20,16 +20,21 @@ qr.gpuarray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   }
   factors <- .Call(C_householder, x)
   columns <- .Call(C_rank_columns, factors$packed, tol)
-  if (is.unsorted(columns$pivot)) factors <- .Call(C_householder, x[, columns$pivot, drop = FALSE])
+  pivoted_qr(x, columns$pivot, columns$rank, factors)
+}
+
+# `factors`, if given, are those of `x` with its columns in their own order.
+pivoted_qr <- function(x, pivot, rank, factors = .Call(C_householder, x)) {
+  if (is.unsorted(pivot)) factors <- .Call(C_householder, x[, pivot, drop = FALSE])
   # LINPACK leaves the sizes of the last row's entries where there is no reflector.
   n <- as.double(nrow(x))
   unused <- map("abs", slice(factors$packed, n * n, max(ncol(x) - n + 1, 0), n))
   attributes <- attributes(x)
-  if (!is.null(colnames(x))) attributes$dimnames[[2]] <- colnames(x)[columns$pivot]
+  if (!is.null(colnames(x))) attributes$dimnames[[2]] <- colnames(x)[pivot]
   structure(
     list(
-      qr = relabel(factors$packed, attributes), rank = columns$rank,
-      qraux = concatenate(list(factors$heads, unused)), pivot = columns$pivot
+      qr = relabel(factors$packed, attributes), rank = rank,
+      qraux = concatenate(list(factors$heads, unused)), pivot = pivot
     ),
     class = c("gpuqr", "qr")
   )

@@ -1,12 +1,13 @@
 # Reductions of a whole array. Their results are ordinary R values.
 
-#' @exportMethod var sd which.min which.max
-#' @importFrom stats sd var
+#' @exportMethod sd which.min which.max
+#' @importFrom stats sd
 NULL
 
 #' @export
 Summary.gpuarray <- function(..., na.rm = FALSE) {
   arguments <- list(...)
+  if (length(arguments) > 1) arguments <- lapply(arguments, stand_in)
   if (!all_operands(arguments) || !is_flag(na.rm)) {
     return(on_host_with(.Generic, c(arguments, list(na.rm = na.rm))))
   }
@@ -72,13 +73,6 @@ mean.gpuarray <- function(x, trim = 0, na.rm = FALSE, ...) {
   cut <- floor(length(sorted) * trim)
   reduce(slice(sorted, cut + 1, length(sorted) - 2 * cut), "mean")
 }
-
-setMethod("var", "gpuarray", function(x, y = NULL, na.rm = FALSE, use) {
-  if (are_operands(x) && !is.matrix(x) && is.null(y) && missing(use)) {
-    return(reduce(x, "var", check_flag(na.rm)))
-  }
-  if (missing(use)) on_host("var", x, y, na.rm) else on_host("var", x, y, na.rm, use)
-})
 
 setMethod("sd", "gpuarray", function(x, na.rm = FALSE) {
   if (are_operands(x)) sqrt(reduce(x, "var", check_flag(na.rm))) else on_host("sd", x, na.rm)

@@ -7,6 +7,7 @@ NULL
 #' @export
 solve.gpuarray <- function(a, b, tol = NULL, ...) {
   inverting <- missing(b)
+  if (!inverting) b <- dense_if_sparse(b)
   out <- if (are_operands(a) && (inverting || are_operands(b))) {
     solve_system(as_matrix(a), if (!inverting) b, tol)
   }
@@ -17,6 +18,7 @@ solve.gpuarray <- function(a, b, tol = NULL, ...) {
 }
 
 setMethod("solve", c("matrix", "gpuarray"), function(a, b, ...) solve.gpuarray(a, b, ...))
+setMethod("solve", c("matrix", "gpusparse"), function(a, b, ...) solve.gpuarray(a, b, ...))
 
 # Returns NULL if `a` is not finite.
 solve_system <- function(a, b, tol) {

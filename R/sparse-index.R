@@ -93,7 +93,7 @@ true_places <- function(x) {
   x <- as_csr(x)
   value <- any_operand(value, "value")
   if (length(subscripts) == 1) {
-    return(replace_places(x, single_places(x, subscripts[[1]]), if (is_sparse(value)) as.matrix(value) else value))
+    return(replace_places(x, single_places(x, subscripts[[1]]), dense_if_sparse(value)))
   }
   axes <- sparse_axes(x, subscripts)
   check_replacement(axes, length(value))
@@ -104,6 +104,13 @@ true_places <- function(x) {
   overlay(x, entries_where(entries, !(inside[[1]] & inside[[2]])), block_entries(axes, value), value)
 }
 
+#' @export
+`[[<-.gpusparse` <- function(x, ..., value) {
+  if (length(x[[...]]) != length(value)) abort("the replacement must be one element, not ", shape_text(value))
+  x[...] <- value
+  x
+}
+
 # The nonzero entries that `value` puts in a block.
 block_entries <- function(axes, value) {
   dim <- axis_field(axes, "count")
@@ -112,7 +119,7 @@ block_entries <- function(axes, value) {
   } else if (prod(dim) == 0 || !is_sparse(value) && is_all_zero(value)) {
     as_csr(base::matrix(FALSE, 0, 0))
   } else {
-    as_csr(with_attributes(recycle(if (is_sparse(value)) as.matrix(value) else value, prod(dim)), list(dim = dim)))
+    as_csr(with_attributes(recycle(dense_if_sparse(value), prod(dim)), list(dim = dim)))
   }
   entries <- entries_of(block)
   entries[1:2] <- Map(function(axis, at) take(device_positions(keep_last_of_repeats(axis)), at), axes, entries[1:2])

@@ -1,6 +1,6 @@
 # Products with a sparse or banded factor.
 
-# a x for a dense `x`, with no attributes.
+# a x for a dense `x` and any `a`, with no attributes.
 multiply_dense <- function(a, x) cast(.Call(C_product, a, x, FALSE, FALSE))
 
 # Brings the factors to a form that cm_r_product() takes, unless both are sparse.

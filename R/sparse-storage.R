@@ -74,8 +74,7 @@ merge_entries <- function(entries, dim, summing = FALSE) {
   # One sort will do while doubles can number the places.
   if (prod(dim) <= 2^53) keys <- list(stored((cast(keys$rows, "double") - 1) * dim[[2]] + keys$columns))
   order <- order_by(keys)
-  differs <- lapply(entries_at(keys, order), function(key) slice(key, 1, count - 1) != slice(key, 2, count - 1))
-  ends <- true_positions(concatenate(list(Reduce(`|`, differs), TRUE)))
+  ends <- true_positions(concatenate(list(changes(keys, order), TRUE)))
   out <- entries_at(entries, take(order, ends))
   if (summing) {
     ones <- constant(1, real_type(entries$values), count)

@@ -2,8 +2,11 @@
 #'
 #' [creategpu()] takes any sparse class of the Matrix package, and [gathergpu()] returns a
 #' `dgCMatrix`, or an `lgCMatrix` if the values are logical. `sparsegpu()` also converts a dense
-#' matrix, and `as.matrix()` gives a dense device matrix. Nothing else makes a dense copy unless its
-#' result is dense. A matrix holds up to 2^31 - 2 entries, in double or single precision or logical.
+#' matrix, and `as.matrix()` gives a dense device matrix. A matrix holds up to 2^31 - 2 entries, in
+#' double or single precision or logical.
+#'
+#' The functions below make no dense copy unless their result is dense. Others, such as `svd`, either
+#' call `as.matrix()` themselves or need you to.
 #'
 #' | Group | Functions |
 #' |---|---|
@@ -74,25 +77,6 @@ dimnames.gpusparse <- function(x) .subset2(x, "dimnames")
   parts["dimnames"] <- list(if (any(lengths(value) > 0) || !is.null(names(value))) value)
   structure(parts, class = class(x))
 }
-
-#' @export
-as.matrix.gpusparse <- function(x, ...) scatter(as_csr(x))
-
-#' @export
-as.vector.gpusparse <- function(x, mode = "any") as.vector(as.matrix(x), mode)
-
-#' @export
-as.double.gpusparse <- function(x, ...) as.vector(x, "double")
-
-#' @export
-as.logical.gpusparse <- function(x, ...) as.vector(x, "logical")
-
-#' @export
-c.gpusparse <- function(...) do.call(c, lapply(list(...), function(x) if (is_sparse(x)) as.matrix(x) else x))
-
-#' @method all.equal gpusparse
-#' @export
-all.equal.gpusparse <- function(target, current, ...) Matrix::all.equal(to_host(target), to_host(current), ...)
 
 #' @export
 t.gpusparse <- function(x) transpose_sparse(x)

@@ -145,7 +145,7 @@ matrix_coordinate <- function(index, labels) {
 # One axis for a single subscript, and otherwise one for each dimension.
 resolve_subscripts <- function(x, subscripts) {
   if (length(subscripts) == 1) {
-    i <- subscripts[[1]]
+    i <- dense_if_sparse(subscripts[[1]])
     if (is_matrix_subscript(i, x)) i <- matrix_positions(i, x)
     return(list(resolve_subscript(i, length(x), names(x), strict = FALSE)))
   }

@@ -20,7 +20,9 @@ functions below run on the device. Any other reads a copy that is downloaded on 
    Element-wise \tab the groups \link{Ops} and \link{Math}, \code{xor}, \code{atan2}, \code{beta}, \code{lbeta}, \code{ifelse}, \code{\link[=pmin]{pmin()}}, \code{\link[=pmax]{pmax()}} \cr
    Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}, \code{anyNA}, \code{isSymmetric} \cr
    Pairing \tab \code{sweep}, \code{outer}, \code{\%o\%}, \code{kronecker} \cr
-   Reductions \tab the group \link{Summary}, \code{mean}, \code{var} of a vector, \code{sd}, \code{which.min}, \code{which.max} \cr
+   Reductions \tab the group \link{Summary}, \code{mean}, \code{sd}, \code{which.min}, \code{which.max} \cr
+   \link[=statistics]{Statistics} \tab \code{cov}, \code{cor}, \code{var}, \code{cov2cor}, \code{scale}, \code{mahalanobis}, \code{rowsum} \cr
+   \link[=statistics]{Multivariate} \tab \code{prcomp}, \code{dist}, \code{kmeans} \cr
    By row or column \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{max.col} \cr
    \code{apply} on a matrix \tab with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{var} or \code{sd} \cr
    Order \tab \code{sort}, \code{\link[=order]{order()}}, \code{rank}, \code{rev}, \code{median}, \code{quantile}, \code{diff} \cr
@@ -32,9 +34,9 @@ functions below run on the device. Any other reads a copy that is downloaded on 
 
 
 Host and device operands mix freely, and results stay on the device. The exceptions are a
-reduction to one number, \code{range}, \code{quantile} and a single element \code{x[i]}, which are ordinary R
-values. \code{\link[=gathergpu]{gathergpu()}}, \code{as.vector}, \code{as.numeric}, \code{as.integer}, \code{as.logical}, \code{as.list} and
-\code{as.data.frame} download.
+reduction to one number, \code{range}, \code{quantile}, \code{dist}, \code{kmeans} and a single element \code{x[i]}, which
+are ordinary R values. \code{\link[=gathergpu]{gathergpu()}}, \code{as.vector}, \code{as.numeric}, \code{as.integer}, \code{as.logical},
+\code{as.list} and \code{as.data.frame} download.
 }
 
 \section{Fusion}{
@@ -135,6 +137,16 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{colSums,ANY-method}
 \alias{colSums,gpuarray-method}
 \alias{colSums,gpusparse-method}
+\alias{cor,ANY,ANY-method}
+\alias{cor,ANY,gpuarray-method}
+\alias{cor,gpuarray,ANY-method}
+\alias{cor,gpuarray,gpuarray-method}
+\alias{cov,ANY,ANY-method}
+\alias{cov,ANY,gpuarray-method}
+\alias{cov,gpuarray,ANY-method}
+\alias{cov,gpuarray,gpuarray-method}
+\alias{cov2cor,ANY-method}
+\alias{cov2cor,gpuarray-method}
 \alias{crossprod,ANY,ANY-method}
 \alias{crossprod,ANY,gpuarray-method}
 \alias{crossprod,ANY,gpusparse-method}
@@ -202,6 +214,8 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{diag<-,ANY-method}
 \alias{diag<-,gpuarray-method}
 \alias{diag<-,gpusparse-method}
+\alias{dist,ANY-method}
+\alias{dist,gpuarray-method}
 \alias{dlnorm,ANY,ANY,ANY-method}
 \alias{dlnorm,ANY,ANY,gpuarray-method}
 \alias{dlnorm,ANY,gpuarray,ANY-method}
@@ -252,6 +266,8 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{forwardsolve,gpuarray,gpuarray-method}
 \alias{ifelse,ANY-method}
 \alias{ifelse,gpuarray-method}
+\alias{kmeans,ANY-method}
+\alias{kmeans,gpuarray-method}
 \alias{kronecker,ANY,gpuarray-method}
 \alias{kronecker,gpuarray,ANY-method}
 \alias{kronecker,gpuarray,gpuarray-method}
@@ -259,6 +275,14 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{lbeta,ANY,gpuarray-method}
 \alias{lbeta,gpuarray,ANY-method}
 \alias{lbeta,gpuarray,gpuarray-method}
+\alias{mahalanobis,ANY,ANY,ANY-method}
+\alias{mahalanobis,ANY,ANY,gpuarray-method}
+\alias{mahalanobis,ANY,gpuarray,ANY-method}
+\alias{mahalanobis,ANY,gpuarray,gpuarray-method}
+\alias{mahalanobis,gpuarray,ANY,ANY-method}
+\alias{mahalanobis,gpuarray,ANY,gpuarray-method}
+\alias{mahalanobis,gpuarray,gpuarray,ANY-method}
+\alias{mahalanobis,gpuarray,gpuarray,gpuarray-method}
 \alias{matrix,ANY-method}
 \alias{matrix,gpuarray-method}
 \alias{max.col,ANY-method}
@@ -446,6 +470,7 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{solve,gpuarray,Matrix-method}
 \alias{solve,gpusparse,Matrix-method}
 \alias{solve,matrix,gpuarray-method}
+\alias{solve,matrix,gpusparse-method}
 \alias{svd,ANY-method}
 \alias{svd,gpuarray-method}
 \alias{sweep,ANY,ANY,ANY-method}
@@ -465,8 +490,10 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{tcrossprod,gpusparse,Matrix-method}
 \alias{tcrossprod,gpusparse,gpuarray-method}
 \alias{tcrossprod,gpusparse,gpusparse-method}
-\alias{var,ANY-method}
-\alias{var,gpuarray-method}
+\alias{var,ANY,ANY-method}
+\alias{var,ANY,gpuarray-method}
+\alias{var,gpuarray,ANY-method}
+\alias{var,gpuarray,gpuarray-method}
 \alias{which,ANY-method}
 \alias{which,gpuarray-method}
 \alias{which,gpusparse-method}

@@ -16,11 +16,12 @@ An object of class \code{gpusparse}, on the device. It can be saved with \code{\
 \description{
 \code{\link[=creategpu]{creategpu()}} takes any sparse class of the Matrix package, and \code{\link[=gathergpu]{gathergpu()}} returns a
 \code{dgCMatrix}, or an \code{lgCMatrix} if the values are logical. \code{sparsegpu()} also converts a dense
-matrix, and \code{as.matrix()} gives a dense device matrix. Nothing else makes a dense copy unless its
-result is dense. A matrix holds up to 2^31 - 2 entries, in double or single precision or logical.
+matrix, and \code{as.matrix()} gives a dense device matrix. A matrix holds up to 2^31 - 2 entries, in
+double or single precision or logical.
 }
 \details{
-\tabular{ll}{
+The functions below make no dense copy unless their result is dense. Others, such as \code{svd}, either
+call \code{as.matrix()} themselves or need you to.\tabular{ll}{
    Group \tab Functions \cr
    Products \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, with sparse, dense and vector operands \cr
    Element-wise \tab the groups \link{Ops} and \link{Math}, \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite} \cr

@@ -7,6 +7,7 @@
 
 #include "core/program.h"
 #include "core/status.h"
+#include "math/distance.h"
 #include "math/steps.h"
 #include "math/tally.h"
 
@@ -117,6 +118,7 @@ typedef struct {
   cm_status (*which)(const int32_t *mask, int64_t length, double *positions);
   cm_status (*sample)(const struct cm_sampling *sampling);
 
+  cm_status (*distances)(const cm_distance_call *call);
   cm_status (*transpose)(cm_type type, cm_block from, void *to);
   // Copies the strict lower triangle of a square matrix to the upper, and may then zero it.
   cm_status (*reflect)(cm_type type, cm_block a, bool clear_lower);

@@ -67,6 +67,7 @@ const cm_backend cm_cpu_backend = {
     .sort = cm_cpu_sort,
     .which = cm_cpu_which,
     .sample = cm_cpu_sample,
+    .distances = cm_cpu_distances,
     .transpose = cm_cpu_transpose,
     .reflect = cm_cpu_reflect,
     .blas = cm_cpu_blas,

@@ -24,6 +24,7 @@ cm_status cm_cpu_sample(const struct cm_sampling *sampling);
 cm_status cm_cpu_scan(cm_reducer reducer, double *data, int64_t length);
 cm_status cm_cpu_sort(double *keys, double *followers, int64_t length);
 cm_status cm_cpu_which(const int32_t *mask, int64_t length, double *positions);
+cm_status cm_cpu_distances(const cm_distance_call *call);
 cm_status cm_cpu_transpose(cm_type type, cm_block from, void *to);
 cm_status cm_cpu_reflect(cm_type type, cm_block a, bool clear_lower);
 

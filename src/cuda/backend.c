@@ -119,6 +119,7 @@ const cm_backend cm_cuda_backend = {
     .sort = cm_cuda_sort,
     .which = cm_cuda_which,
     .sample = cm_cuda_sample,
+    .distances = cm_cuda_distances,
     .transpose = cm_cuda_transpose,
     .reflect = cm_cuda_reflect,
     .blas = cm_cuda_blas,

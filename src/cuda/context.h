@@ -74,6 +74,7 @@ cm_status cm_cuda_scan(cm_reducer reducer, double *data, int64_t length);
 cm_status cm_cuda_sort(double *keys, double *followers, int64_t length);
 cm_status cm_cuda_which(const int32_t *mask, int64_t length, double *positions);
 cm_status cm_cuda_sample(const struct cm_sampling *sampling);
+cm_status cm_cuda_distances(const cm_distance_call *call);
 cm_status cm_cuda_transpose(cm_type type, cm_block from, void *to);
 cm_status cm_cuda_reflect(cm_type type, cm_block a, bool clear_lower);
 // Fails if the package holds no kernels that this card can run.

@@ -36,6 +36,7 @@
   X(reduce_lines, 6)                                                                               \
   X(norm2, 1)                                                                                      \
   X(largest_line_sum, 2)                                                                           \
+  X(distances, 3)                                                                                  \
   X(dot, 2)                                                                                        \
   X(scan, 2)                                                                                       \
   X(which, 1)                                                                                      \

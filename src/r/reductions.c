@@ -1,4 +1,5 @@
 // Entry points for reductions, scans and order.
+#include "core/distance.h"
 #include "core/evaluate.h"
 #include "core/expression.h"
 #include "core/order.h"
@@ -65,6 +66,13 @@ SEXP cm_r_dot(SEXP x, SEXP y) {
   }
   cm_mark_computed(terms);
   return Rf_ScalarReal(out);
+}
+
+SEXP cm_r_distances(SEXP metric, SEXP x, SEXP y) {
+  const cm_matrix a = cm_matrix_operand(x);
+  const bool packed = y == R_NilValue;
+  return cm_wrap(
+      cm_distances((cm_metric)Rf_asInteger(metric), a, packed ? a : cm_matrix_operand(y), packed));
 }
 
 SEXP cm_r_scan(SEXP x, SEXP name) {

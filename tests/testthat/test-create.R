@@ -59,7 +59,6 @@ test_that("data frames and dense Matrix objects become matrices", {
   expect_identical(gathergpu(creategpu(mtcars)), as.matrix(mtcars))
   expect_error(creategpu(iris), "column 'Species'.*factor", class = "cudamatrix_error")
   expect_equal(gathergpu(creategpu(Matrix::Matrix(1:6 + 0, 2))), matrix(1:6, 2), ignore_attr = "dimnames")
-  expect_error(creategpu(Matrix::sparseMatrix(1, 1, x = 1)), "dgCMatrix.*as.matrix")
 })
 
 test_that("input that is not numbers is refused by name", {

@@ -40,7 +40,7 @@ test_that("without a GPU, auto falls back with one message and cuda is an error"
 test_that("invalid options are reported by name", {
   x <- onesgpu(3)
   for (name in paste0("cudamatrix.", c("memory_limit", "threads", "implicit"))) {
-    with_options(setNames(list("many"), name), expect_error(cor(x + 1, 1:3), name, class = "cudamatrix_error"))
+    with_options(setNames(list("many"), name), expect_error(fft(x + 1), name, class = "cudamatrix_error"))
   }
 })
 

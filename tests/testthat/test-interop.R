@@ -43,10 +43,10 @@ test_that("functions with no method give base R's result", {
 
 test_that("implicit downloads are counted, and can warn or fail", {
   x <- creategpu(c(1, 2, 4))
-  expect_equal(cost_of(for (i in 1:2) cor(x, 1:3))$implicit_downloads, 1)
-  with_options(list(cudamatrix.implicit = "warn"), expect_warning(cor(x + 1, 1:3), "implicit download"))
+  expect_equal(cost_of(for (i in 1:2) fft(x))$implicit_downloads, 1)
+  with_options(list(cudamatrix.implicit = "warn"), expect_warning(fft(x + 1), "implicit download"))
   with_options(list(cudamatrix.implicit = "error"), {
-    expect_error(cor(x + 1, 1:3), "implicit download.*3 elements", class = "cudamatrix_error")
+    expect_error(fft(x + 1), "implicit download.*3 elements", class = "cudamatrix_error")
     expect_error(qr(eyegpu(2), LAPACK = TRUE), "implicit download")
     expect_identical(list(as.vector(x + 1), as.integer(x + 1)), list(c(2, 3, 5), c(2L, 3L, 5L)))
   })
@@ -98,6 +98,7 @@ test_that("attaching the package changes nothing for ordinary objects, in any or
         own <- function(x, y = 1) x + y
         list(apply(m, 1, "own"), outer(1:2, 1:2, "own"), sweep(m, 1, 1:2, "own"))
       }),
+      cor(m), cov(trees, method = "spearman"), cov2cor(m), mahalanobis(1:2, 0:1, m), c(dist(m)), kmeans(m, 1),
       which.max(v), MASS::ginv(m), coef(MASS::rlm(mpg ~ wt, mtcars))
     )
     sparse <- list(

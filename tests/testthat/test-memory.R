@@ -77,6 +77,6 @@ test_that("base code can read a pending result when garbage fills the device", {
   pending <- x * 2
   with_room(8 * n, {
     zerosgpu(n)
-    expect_equal(cor(pending, seq_len(n)), 1)
+    expect_equal(stats::cor(pending, seq_len(n)), 1)
   })
 })

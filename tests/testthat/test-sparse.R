@@ -189,6 +189,20 @@ test_that("indexing and replacing agree with base R", {
   expect_identical(gathergpu(device), s)
 })
 
+test_that("other functions never see the list behind a sparse matrix", {
+  set.seed(11)
+  s <- labelled(as_general(random_sparse(5, 5) + diag(5)))
+  uses <- list(
+    unname, names, median, as.integer, as.array, c, function(x) rep(x, 2), function(x) sapply(x, abs), unlist,
+    function(x) as.matrix(x)[x > 0], function(x) max(as.matrix(x), 2 * x), function(x) `[[<-`(x, 2, 3, value = 9),
+    function(x) solve(diag(5) + 1, x), function(x) solvegpu(x, 1:5), function(x) head(x, 2)
+  )
+  for (f in uses) expect_like_matrix(f, s, dense_reference = TRUE, tolerance = 1e-10)
+  expect_identical(unique(creategpu(s)), unique(as.matrix(s)))
+  expect_identical(summary(creategpu(s)), Matrix::summary(s))
+  expect_true(all.equal(creategpu(s), bandedgpu(s)))
+})
+
 test_that("a matrix of a million rows and columns is never made dense", {
   set.seed(10)
   n <- 1e6

@@ -1,0 +1,129 @@
+# Covariance and correlation.
+
+#' @exportMethod cov cor cov2cor var
+#' @importFrom stats cor cov cov2cor var
+NULL
+
+set_device_method("cov", c("x", "y"), function(x, y = NULL, use = "everything",
+                                               method = c("pearson", "kendall", "spearman")) {
+  association("cov", x, y, use, match.arg(method))
+})
+
+set_device_method("cor", c("x", "y"), function(x, y = NULL, use = "everything",
+                                               method = c("pearson", "kendall", "spearman")) {
+  association("cor", x, y, use, match.arg(method))
+})
+
+set_device_method("var", c("x", "y"), function(x, y = NULL, na.rm = FALSE, use) {
+  if (are_operands(x) && !is.matrix(x) && is.null(y) && missing(use)) {
+    return(reduce(x, "var", check_flag(na.rm)))
+  }
+  association("var", x, y, if (!missing(use)) use else if (check_flag(na.rm)) "na.or.complete" else "everything")
+})
+
+association <- function(name, x, y, use, method = NULL) {
+  rules <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+  rule <- rules[pmatch(use, rules)]
+  if (length(rule) != 1 || is.na(rule)) abort("invalid 'use' argument: it must be one of ", toString(rules))
+  given <- lapply(without_null(list(x, y)), function(x) if (is.data.frame(x)) check_operand(x) else x)
+  spearman <- identical(method, "spearman")
+  if (!is_device_association(name, given, rule, method)) {
+    return(on_host_with(name, c(list(x, y, use = use), method = method)))
+  }
+  data <- lapply(given, function(x) as_matrix(real_operand(x)))
+  if (nrow(data[[1]]) != nrow(data[[length(data)]])) {
+    abort("incompatible dimensions: 'x' is ", shape_text(x), " and 'y' is ", shape_text(y))
+  }
+  out <- associate(data, rule, spearman, correlating = name == "cor")
+  if (!any(vapply(given, is.matrix, NA))) {
+    return(host_vector(out))
+  }
+  sides <- data[c(1, length(data))]
+  type <- if (all(vapply(data, real_type, "") == "single")) "single" else "double"
+  dimnames <- dimnames_if_any(colnames(sides[[1]]), colnames(sides[[2]]))
+  with_attributes(stored(cast(out, type)), list(dim = vapply(sides, ncol, 1L), dimnames = dimnames))
+}
+
+# What is left is Kendall's method, and the calls that stats refuses.
+is_device_association <- function(name, given, rule, method) {
+  refused <- length(given) == 1 && !is.matrix(given[[1]]) && name != "var" ||
+    name == "cov" && rule == "pairwise.complete.obs" && method == "spearman"
+  all_operands(given) && all(lengths(given) > 0) && !refused && !identical(method, "kendall")
+}
+
+# `data` holds one matrix or two.
+associate <- function(data, rule, spearman, correlating) {
+  if (rule != "everything" && any(vapply(data, anyNA, NA))) {
+    if (rule == "all.obs") abort("missing observations in cov/cor")
+    if (rule == "pairwise.complete.obs") {
+      return(associate_pairwise(data, spearman, correlating))
+    }
+    complete <- true_positions(Reduce(`+`, lapply(data, function(x) rowSums(is.na(x)))) == 0)
+    if (length(complete) == 0 && rule == "complete.obs") abort("no complete element pairs")
+    data <- lapply(data, function(x) `rownames<-`(x, NULL)[complete, , drop = FALSE])
+  }
+  if (nrow(data[[1]]) < 2) {
+    return(constant(NA, "double", as.double(ncol(data[[1]])) * ncol(data[[length(data)]])))
+  }
+  associate_columns(if (spearman) lapply(data, column_ranks) else data, correlating, rule == "pairwise.complete.obs")
+}
+
+column_totals <- function(x, dim, reducer = "sum", na_rm = FALSE) reduce_lines(x, reducer, dim, FALSE, na_rm, "double")
+
+# The mean is subtracted in double precision.
+centred <- function(x, means) {
+  with_attributes(stored(cast(map("-", x, by_column(means, nrow(x))), real_type(x))), list(dim = dim(x)))
+}
+
+# `f` of each element of `down` with each of `across`, as a matrix without its `dim`.
+each_with_each <- function(f, down, across) {
+  f(recycle(down, as.double(length(down)) * length(across)), by_column(across, length(down)))
+}
+
+associate_columns <- function(data, correlating, pairwise) {
+  last <- length(data)
+  means <- lapply(data, function(x) column_totals(x, dim(x), "mean"))
+  deviations <- Map(centred, data, means)
+  out <- crossprod(deviations[[1]], deviations[[last]])
+  missing <- Map(function(x, mean) if (anyNA(mean)) column_totals(is.na(x), dim(x)) > 0 else is.na(mean), data, means)
+  undefined <- each_with_each(`|`, missing[[1]], missing[[last]])
+  if (!correlating) {
+    return(map("ifelse", undefined, NA, out / (nrow(data[[1]]) - 1)))
+  }
+  squares <- if (last == 1) list(diag(out)) else lapply(deviations, function(x) column_totals(x^2, dim(x)))
+  spread <- lapply(squares, function(x) stored(sqrt(x)))
+  flat <- each_with_each(`|`, spread[[1]] == 0, spread[[last]] == 0)
+  out <- map("ifelse", undefined, NA, correlation_of(out, each_with_each(`*`, spread[[1]], spread[[last]]), flat))
+  if (last == 2) {
+    return(out)
+  }
+  # Only the pairwise rule leaves a column's correlation with itself undefined.
+  diagonal <- diagonal_layout(rep(length(spread[[1]]), 2))
+  assign_at(out, diagonal, if (pairwise) sign(select(out, diagonal)) else 1)
+}
+
+correlation_of <- function(products, spreads, flat) {
+  flat <- stored(flat & !is.na(flat))
+  if (any(flat)) warning("the standard deviation is zero", call. = FALSE)
+  map("ifelse", flat, NA, pmax(pmin(cast(products) / spreads, 1), -1))
+}
+
+# Average ranks within each column, and NA for what is missing.
+column_ranks <- function(x) {
+  column <- by_column(positions_to(ncol(x)), nrow(x))
+  ranks <- rank_complete(cast(x), "average", column) - (column - 1) * nrow(x)
+  map("ifelse", is.na(x), NA, ranks, attributes = list(dim = dim(x)))
+}
+
+setMethod("cov2cor", "gpuarray", function(V) {
+  if (!are_operands(V) || !is.numeric(V) || !is.matrix(V) || nrow(V) != ncol(V)) {
+    return(on_host("cov2cor", V))
+  }
+  scales <- stored(sqrt(1 / diag(V, names = FALSE)))
+  if (length(V) > 0 && !all_finite(scales)) {
+    warning("diag(V) had non-positive or NA entries; the non-finite result may be dubious", call. = FALSE)
+  }
+  out <- scales * V * by_column(scales, nrow(V))
+  diag(out) <- 1
+  out
+})
