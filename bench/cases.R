@@ -160,7 +160,11 @@ cases <- list(
   lstsq_1e6x200 = list(
     target = 3.5, inputs = function() list(x = uniform(1e6, 200), y = uniform(1e6)), run = function(x, y) qr.solve(x, y)
   ),
-  cor_200000x2000 = list(target = 1.5, inputs = function() list(x = uniform(2e5, 2000)), run = function(x) cor(x)),
+  cor_200000x2000 = list(
+    target = 1.5, inputs = function() list(x = uniform(2e5, 2000)), run = function(x) cor(x),
+    # stats::cor() uses no BLAS, and would take many minutes.
+    expected = function(x) cov2cor(crossprod(x) - nrow(x) * tcrossprod(colMeans(x)))
+  ),
   stencil_matvec_4096sq = matvec_case(bandedgpu, 1.9),
   csr_matvec_4096sq = matvec_case(creategpu, 0.9),
   cg_500_steps_256sq = cg_case(256, 10),

@@ -65,7 +65,7 @@ bytes_per_ms <- max(copy_rate(), 16e8 / fastest[["copy_1e8"]], na.rm = TRUE)
 rows <- lapply(names(cases), function(name) {
   case <- cases[[name]]
   result <- measure(case)
-  message(sprintf("%s: %.4g ms", name, result$ours))
+  message(sprintf("%s: %.4g ms, and %.4g ms in base R", name, result$ours, result$base))
   gc()
   ratio <- if (!is.null(case$bandwidth)) {
     case$bandwidth / result$ours / bytes_per_ms

@@ -121,11 +121,14 @@ cm_status cm_run_step(cm_solver *s, cm_step step, cm_array *source, cm_array *im
 
 cm_status cm_precondition(cm_solver *s, cm_array *x, cm_array **out) {
   *out = s->z != NULL ? s->z : x;
+  if (s->z == NULL) {
+    return CM_OK;
+  }
   if (s->lower != NULL) {
     CM_TRY(cm_device.backend->solve_triangle(s->lower, x->data, s->between->data));
     return cm_device.backend->solve_triangle(s->upper, s->between->data, s->z->data);
   }
-  return s->z != NULL ? cm_run_step(s, CM_STEP_DIVIDE, x, s->z) : CM_OK;
+  return cm_run_step(s, CM_STEP_DIVIDE, x, s->z);
 }
 
 cm_status cm_note_residual(cm_solver *s, int64_t iteration, double norm) {

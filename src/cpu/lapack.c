@@ -27,6 +27,7 @@ static cm_status run_with_workspace(routine run, bool asks, arguments *p) {
     p->work = &wanted;
     p->work_size = -1;
     run(p);
+    p->work = NULL;
   }
   if (wanted < 0 || wanted > INT32_MAX) {
     return cm_fail(CM_INVALID, "a matrix of %d x %d is too large for LAPACK", p->m, p->n);

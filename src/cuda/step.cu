@@ -152,8 +152,9 @@ static cm_status launch_resident(const cm_step_call *calls, int period, int coun
   const int64_t blocks =
       std::min<int64_t>(divide_up(calls->length, RESIDENT_THREADS), cm_cuda.multiprocessors);
   void *arguments[] = {&cycle, &period, &count};
-  return cm_cuda_check(cudaLaunchCooperativeKernel(kernel, unsigned(blocks), RESIDENT_THREADS,
-                                                   arguments, 0, cm_cuda.stream),
+  return cm_cuda_check(cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel),
+                                                   unsigned(blocks), RESIDENT_THREADS, arguments, 0,
+                                                   cm_cuda.stream),
                        "launching a kernel");
 }
 

@@ -10,44 +10,43 @@ bool cm_is_sparse(SEXP x) {
 }
 
 static cm_status damaged(void) {
-  return cm_fail(CM_INVALID, "the parts of a sparse or banded matrix have been changed");
+  cm_fail(CM_INVALID, "the parts of a sparse or banded matrix have been changed");
+  return CM_INVALID;
 }
 
-static cm_status take_parts(SEXP x, int64_t *rows, int64_t *cols, cm_array **parts[], int count) {
-  if (!cm_is_sparse(x) || XLENGTH(x) < FIRST_ARRAY + count) {
+static cm_status take_dim(SEXP x, int part_count, int64_t *rows, int64_t *cols) {
+  if (!cm_is_sparse(x) || XLENGTH(x) < FIRST_ARRAY + part_count) {
     return damaged();
   }
   *rows = INTEGER_ELT(VECTOR_ELT(x, CM_SPARSE_DIM), 0);
   *cols = INTEGER_ELT(VECTOR_ELT(x, CM_SPARSE_DIM), 1);
-  for (int k = 0; k < count; k++) {
-    *parts[k] = cm_operand(VECTOR_ELT(x, FIRST_ARRAY + k));
-    CM_NEED(*parts[k]);
-  }
+  return CM_OK;
+}
+
+static cm_status take_array(SEXP x, int k, cm_array **out) {
+  *out = cm_operand(VECTOR_ELT(x, FIRST_ARRAY + k));
+  CM_NEED(*out);
   return CM_OK;
 }
 
 cm_status cm_take_sparse(SEXP x, cm_sparse *out) {
-  CM_TRY(take_parts(x, &out->rows, &out->cols,
-                    (cm_array * *[]){&out->starts, &out->columns, &out->values}, 3));
-  out->longest_row = XLENGTH(x) > LONGEST_ROW ? Rf_asInteger(VECTOR_ELT(x, LONGEST_ROW)) : 0;
+  *out = (cm_sparse){0};
+  CM_TRY(take_dim(x, 4, &out->rows, &out->cols));
+  CM_TRY(take_array(x, 0, &out->starts));
+  CM_TRY(take_array(x, 1, &out->columns));
+  CM_TRY(take_array(x, 2, &out->values));
+  out->longest_row = Rf_asInteger(VECTOR_ELT(x, LONGEST_ROW));
   return out->starts->length == out->rows + 1 && out->columns->length == out->values->length
              ? CM_OK
              : damaged();
 }
 
 cm_status cm_take_banded(SEXP x, cm_banded *out) {
-  CM_TRY(
-      take_parts(x, &out->rows, &out->cols, (cm_array * *[]){&out->offsets, &out->diagonals}, 2));
+  *out = (cm_banded){0};
+  CM_TRY(take_dim(x, 2, &out->rows, &out->cols));
+  CM_TRY(take_array(x, 0, &out->offsets));
+  CM_TRY(take_array(x, 1, &out->diagonals));
   return out->diagonals->length == out->rows * out->offsets->length ? CM_OK : damaged();
-}
-
-SEXP cm_r_search(SEXP table, SEXP wanted, SEXP from, SEXP to) {
-  cm_array *low = from != R_NilValue ? cm_operand(from) : NULL;
-  if (from != R_NilValue && low == NULL) {
-    return NULL;
-  }
-  return cm_wrap(
-      cm_search(cm_operand(table), cm_operand(wanted), low, low != NULL ? cm_operand(to) : NULL));
 }
 
 cm_array *cm_multiply_by_list(SEXP a, cm_matrix x) {
@@ -57,6 +56,15 @@ cm_array *cm_multiply_by_list(SEXP a, cm_matrix x) {
   }
   cm_sparse sparse;
   return cm_take_sparse(a, &sparse) == CM_OK ? cm_sparse_multiply(sparse, x) : NULL;
+}
+
+SEXP cm_r_search(SEXP table, SEXP wanted, SEXP from, SEXP to) {
+  cm_array *low = from != R_NilValue ? cm_operand(from) : NULL;
+  if (from != R_NilValue && low == NULL) {
+    return NULL;
+  }
+  return cm_wrap(
+      cm_search(cm_operand(table), cm_operand(wanted), low, low != NULL ? cm_operand(to) : NULL));
 }
 
 SEXP cm_r_sparse_product(SEXP a, SEXP b) {

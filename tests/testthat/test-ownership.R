@@ -20,7 +20,7 @@ test_that("writing or freeing an array changes its aliases, and nothing made fro
     },
     function(x) unserialize(serialize(x, NULL)),
     function(x) {
-      cor(x)
+      stats::cor(x)
       x
     }
   )
