@@ -34,7 +34,7 @@ setMethod("kmeans", "gpuarray", function(x, centers, iter.max = 10L, nstart = 1L
   check_finite(x)
   if (check_extent(iter.max) < 1) abort("'iter.max' must be positive")
   # Centres and distances are double in any case.
-  points <- with_attributes(stored(cast(x, "double")), list(dim = dim(x)))
+  points <- as_double_matrix(x)
   starts <- starting_centres(points, centers, check_extent(nstart))
   runs <- lapply(starts, lloyd, x = points, most = trunc(iter.max))
   best <- runs[[which.min(vapply(runs, function(run) sum(run$withinss), 1))]]

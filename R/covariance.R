@@ -70,6 +70,8 @@ associate <- function(data, rule, spearman, correlating) {
 
 column_totals <- function(x, dim, reducer = "sum", na_rm = FALSE) reduce_lines(x, reducer, dim, FALSE, na_rm, "double")
 
+as_double_matrix <- function(x) with_attributes(stored(cast(x, "double")), list(dim = dim(x)))
+
 # The mean is subtracted in double precision.
 centred <- function(x, means) {
   with_attributes(stored(cast(map("-", x, by_column(means, nrow(x))), real_type(x))), list(dim = dim(x)))
@@ -91,6 +93,10 @@ associate_columns <- function(data, correlating, pairwise) {
     return(map("ifelse", undefined, NA, out / (nrow(data[[1]]) - 1)))
   }
   squares <- if (last == 1) list(diag(out)) else lapply(deviations, function(x) column_totals(x^2, dim(x)))
+  in_range <- function(x, sums) real_type(x) == "double" || isTRUE(all(sums > 1e-25 & sums < 1e35))
+  if (!all(mapply(in_range, data, squares))) {
+    return(associate_columns(lapply(data, as_double_matrix), correlating, pairwise))
+  }
   spread <- lapply(squares, function(x) stored(sqrt(x)))
   flat <- each_with_each(`|`, spread[[1]] == 0, spread[[last]] == 0)
   out <- map("ifelse", undefined, NA, correlation_of(out, each_with_each(`*`, spread[[1]], spread[[last]]), flat))

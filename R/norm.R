@@ -16,7 +16,7 @@ setMethod("norm", c("gpuarray", "character"), function(x, type, ...) {
     return(if (anyNA(x)) NA_real_ else singular_values(x)[[1]])
   }
   if (!is.matrix(x)) abort("'A' must be a numeric matrix, not a vector of ", shape_text(x))
-  switch(code,
+  switch(EXPR = code,
     F = ,
     E = .Call(C_norm2, x),
     M = reduce(map("abs", x), "max"),

@@ -4,7 +4,7 @@
 # products `xy`, `xx` and `yy`.
 
 associate_pairwise <- function(data, spearman, correlating) {
-  data <- lapply(data, function(x) with_attributes(cast(x, "double"), list(dim = dim(x))))
+  data <- lapply(data, as_double_matrix)
   x <- data[[1]]
   y <- data[[length(data)]]
   moments <- moments_by_products(if (spearman) lapply(data, column_ranks) else data)

@@ -53,7 +53,7 @@ setMethod("norm", c("gpusparse", "character"), function(x, type, ...) {
   if (code == "M" || largest == 0 || !is.finite(largest)) {
     return(largest)
   }
-  switch(code,
+  switch(EXPR = code,
     F = ,
     E = .Call(C_norm2, sparse_values(x)),
     "2" = svdgpu(x, k = 1)$d[[1]],

@@ -68,6 +68,8 @@ test_that("data far from zero keep their digits", {
   single <- creategpu(x - 1e9 + 1e5, type = "single")
   expect_true(is_single(cor(single)) && is_single(cov(single, use = "pairwise")))
   expect_equal(gathergpu(cov(single)), cov(gathergpu(single)), tolerance = 1e-6)
+  extreme <- creategpu(sweep(x - 1e9, 2, 10^c(25, -25, 0, 0, 0, 0), "*"), type = "single")
+  expect_equal(gathergpu(cor(extreme)), cor(gathergpu(extreme)), tolerance = 1e-6)
 })
 
 test_that("pairs are computed by products, and nothing is downloaded", {
