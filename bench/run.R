@@ -65,7 +65,6 @@ bytes_per_ms <- max(copy_rate(), 16e8 / fastest[["copy_1e8"]], na.rm = TRUE)
 rows <- lapply(names(cases), function(name) {
   case <- cases[[name]]
   result <- measure(case)
-  message(sprintf("%s: %.4g ms, and %.4g ms in base R", name, result$ours, result$base))
   gc()
   ratio <- if (!is.null(case$bandwidth)) {
     case$bandwidth / result$ours / bytes_per_ms
@@ -76,6 +75,8 @@ rows <- lapply(names(cases), function(name) {
   }
   target <- c(case[["target"]], 1)[[1]]
   verdict <- if (!result$right) "WRONG" else if (is.na(ratio)) "" else if (ratio >= target) "met" else "missed"
+  # The whole run is long, so each result shows at once.
+  message(sprintf("%s: %.4g ms, base R %.0f ms, ratio %.3g %s", name, result$ours, result$base, ratio, verdict))
   data.frame(case = name, ours = result$ours, base_R = result$base, t(peers[name, ]), ratio, target, verdict)
 })
 table <- do.call(rbind, rows)
