@@ -11,6 +11,9 @@ storage_type <- function(x) {
 # The type of a result that need not be a whole number.
 real_type <- function(x) if (storage_type(x) == "single") "single" else "double"
 
+# The type in which a system is solved.
+solution_type <- function(a, b) if (real_type(a) == "single" && storage_type(b) != "double") "single" else "double"
+
 index_type <- function(extent) if (extent > .Machine$integer.max) "double" else "integer"
 
 # Whether the engine can take all of these: plain numbers, on the host or the device.

@@ -35,7 +35,8 @@ factor_in_place <- function(x, positive) {
   if (!is.na(row)) {
     abort("the incomplete factorization fails at row ", row, ", where the pivot is ", signif(pivots[[row]], 6))
   }
-  c(entries_of(x), list(pivots = take(pivots, runs_of(x$starts, length(x$values)))))
+  entries <- entries_of(x)
+  c(entries, list(pivots = take(pivots, entries$rows)))
 }
 
 incomplete_lu <- function(x) {

@@ -87,7 +87,7 @@ iterate <- function(method, A, b, x0, tol, maxit, preconditioner, omega = 1, res
   check_square(a, "A")
   check_finite(values, "A")
   rhs <- system_vector(b, a, "b")
-  type <- if (real_type(values) == "single" && storage_type(b) != "double") "single" else "double"
+  type <- solution_type(a, b)
   if (is.null(tol)) tol <- if (type == "single") 1e-5 else 1e-8
   if (check_tolerance(tol) < 0) abort("invalid 'tol' argument: it must not be negative")
   start <- if (is.null(x0)) constant(0, type, nrow(a)) else system_vector(x0, a, "x0")

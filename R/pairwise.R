@@ -30,10 +30,9 @@ associate_pairwise <- function(data, spearman, correlating) {
 moments_by_products <- function(data) {
   sides <- lapply(data, function(x) {
     missing <- stored(is.na(x))
-    values <- map("ifelse", missing, 0, x - by_column(column_totals(x, dim(x), "mean", na_rm = TRUE), nrow(x)))
-    lapply(list(present = !missing, values = values), function(part) {
-      with_attributes(stored(cast(part, "double")), list(dim = dim(x)))
-    })
+    deviations <- x - by_column(column_totals(x, dim(x), "mean", na_rm = TRUE), nrow(x))
+    values <- map("ifelse", missing, 0, deviations, attributes = shape_of(x))
+    lapply(list(present = !missing, values = values), as_double_matrix)
   })
   x <- sides[[1]]
   y <- sides[[length(sides)]]

@@ -44,7 +44,7 @@ check_system <- function(a, b, tol, equations, unknowns) {
     )
   }
   if (is.null(tol)) {
-    tol <- if (real_type(a) == "single" && storage_type(b) != "double") 2^-23 else .Machine$double.eps
+    tol <- if (solution_type(a, b) == "single") 2^-23 else .Machine$double.eps
   }
   shape <- if (is.matrix(b)) {
     list(dim = b_dim, dimnames = dimnames_if_any(unknowns, colnames(b)))

@@ -12,7 +12,7 @@ solve.gpusparse <- function(a, b, ...) {
   if (is_sparse(b)) {
     return(solve_on_host(a, b))
   }
-  type <- if (real_type(a) == "single" && storage_type(b) != "double") "single" else "double"
+  type <- solution_type(a, b)
   rhs <- with_attributes(stored(cast(b, type)), list(dim = c(nrow(a), length(b) / nrow(a))))
   finite <- length(rhs) > 0 && all_finite(rhs) && all_finite(sparse_values(a))
   out <- if (length(rhs) == 0) rhs else if (finite) solve_on_device(create_sparse(a, type), rhs)
