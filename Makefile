@@ -1,20 +1,26 @@
 # Builds into build/, and leaves the system's R library alone.
 #
-#   make demo     least squares on the GPU, or on the CPU if there is none
-#   make test     the test suite; FILTER=regex picks files
-#   make bench    the benchmarks; CASES=regex picks cases
-#   make docs     writes man/ and NAMESPACE from the comments in R/
-#   make dist     a source tarball in build/
+#   make demo        least squares on the GPU, or on the CPU if there is none
+#   make test        the test suite; FILTER=regex picks files
+#   make sanitize    the suite on the CPU back end, under AddressSanitizer and UBSan
+#   make memcheck    the suite on the GPU, under compute-sanitizer
+#   make racecheck   the same, for races in our own kernels
+#   make gctorture   calls of every family, with R collecting at each allocation
+#   make bench       the benchmarks; CASES=regex picks cases
+#   make break-even  the sizes from which mmgpu() and its kin beat base R
+#   make docs        writes man/ and NAMESPACE from the comments in R/
+#   make dist        a source tarball in build/
+#   make check       R CMD check --as-cran on that
 #
 # CONFIGURE_ARGS goes to ./configure.
 
 BUILD ?= build
 MAKEFLAGS += -j$(shell nproc)
-PACKAGE := DESCRIPTION LICENSE NAMESPACE configure R src demo man
+PACKAGE := DESCRIPTION LICENSE NAMESPACE configure R src inst demo man
 export R_LIBS := $(abspath $(BUILD))/library$(if $(R_LIBS),:$(R_LIBS))
 
 .NOTPARALLEL:
-.PHONY: build demo test bench docs dist clean
+.PHONY: build demo test sanitize memcheck racecheck gctorture bench break-even docs dist check clean
 
 demo: build
 	@tools/need R:Matrix
@@ -22,10 +28,27 @@ demo: build
 
 test: build
 	@tools/need R:testthat R:Matrix R:MASS R:codetools
-	cd tests && Rscript ../tools/test.R '$(FILTER)'
+	cd tests && $(WRAPPER) Rscript ../tools/test.R '$(FILTER)'
+
+# R itself is not instrumented, so the runtime is preloaded, and R's own leaks are not reported.
+SANITIZED = env LD_PRELOAD=$(shell cc -print-file-name=libasan.so) CUDAMATRIX_BACKEND=cpu CUDAMATRIX_TEST_INSTRUMENTED=1 \
+  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+
+sanitize:
+	R_MAKEVARS_USER=$(CURDIR)/tools/sanitize.mk $(MAKE) test BUILD=$(BUILD)/sanitize \
+	  CONFIGURE_ARGS=--without-cuda WRAPPER='$(SANITIZED)'
+
+memcheck racecheck:
+	$(MAKE) test WRAPPER='../tools/gpu-check $@'
+
+gctorture:
+	CUDAMATRIX_TEST_TORTURE=1 $(MAKE) test FILTER=torture
 
 bench: build
 	Rscript bench/run.R '$(CASES)'
+
+break-even: build
+	Rscript bench/break-even.R
 
 # Compiles in a copy, whose objects are kept for the next build.
 build:
@@ -33,7 +56,7 @@ build:
 	@mkdir -p $(BUILD)/library $(BUILD)/package
 	@find $(BUILD)/package -type f ! -name '*.o' ! -name Makevars -delete
 	@cp -Rp $(PACKAGE) $(BUILD)/package
-	+R CMD INSTALL --no-docs --library=$(BUILD)/library --configure-args='$(CONFIGURE_ARGS)' $(BUILD)/package
+	+R CMD INSTALL --no-docs --no-test-load --library=$(BUILD)/library --configure-args='$(CONFIGURE_ARGS)' $(BUILD)/package
 
 docs: build
 	@tools/need R:roxygen2
@@ -42,6 +65,11 @@ docs: build
 dist:
 	@tools/need R:knitr R:markdown R:Matrix
 	mkdir -p $(BUILD) && cd $(BUILD) && R CMD build $(CURDIR)
+
+check: dist
+	@tools/need R:testthat R:MASS qpdf checkbashisms=devscripts
+	cd $(BUILD) && R CMD check --as-cran --no-manual --install-args="--configure-args='$(CONFIGURE_ARGS)'" \
+	  cudamatrix_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 
 clean:
 	rm -rf $(BUILD)/library $(BUILD)/package $(BUILD)/*.tar.gz

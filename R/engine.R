@@ -16,6 +16,8 @@ solution_type <- function(a, b) if (real_type(a) == "single" && storage_type(b) 
 
 index_type <- function(extent) if (extent > .Machine$integer.max) "double" else "integer"
 
+as_count <- function(x) as.vector(x, index_type(x))
+
 # Whether the engine can take all of these: plain numbers, on the host or the device.
 are_operands <- function(...) .Call(C_are_operands, list(...))
 

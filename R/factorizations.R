@@ -16,7 +16,8 @@
 #' method. It iterates until each triplet's residual is at most `tol` times the largest singular
 #' value, which also bounds the error of each value. If that takes long, or `k` is not small beside
 #' the matrix, it computes the full SVD instead. The result is repeatable, and R's random numbers
-#' are not used. Here `x` may also be [sparse][sparsegpu].
+#' are not used. Here `x` may also be [sparse][sparsegpu], or a tall ordinary matrix that does not fit
+#' on the card.
 #'
 #' @section Accuracy:
 #' The SVD uses a polar decomposition, and on tall matrices the SVD and `qr.solve` use Cholesky QR.
@@ -58,17 +59,18 @@ any_matrix_operand <- function(x, name = deparse(substitute(x))) {
 #' @rdname factorizations
 #' @export
 svdgpu <- function(x, nu = NULL, nv = NULL, k = NULL, tol = NULL) {
-  a <- if (is.null(k)) matrix_operand(x) else any_matrix_operand(x)
   if (is.null(k)) {
-    return(placed_like(decompose_svd(a, nu, nv), x))
+    return(placed_like(decompose_svd(matrix_operand(x), nu, nv), x))
   }
+  a <- if (is_sparse(x) || is_host_sparse(x)) any_matrix_operand(x) else check_operand(x)
+  if (!is_sparse(a)) a <- if (is.matrix(a) && must_stream_svd(a, check_count(k))) a else matrix_operand(a, "x")
   k <- check_count(k, min(dim(a)))
   if (k == 0) abort("invalid 'k' argument: it must be at least 1")
   tol <- if (!is.null(tol)) check_tolerance(tol) else if (real_type(a) == "single") 1e-5 else 1e-10
   counts <- c(u = if (is.null(nu)) k else check_count(nu, k), v = if (is.null(nv)) k else check_count(nv, k))
   out <- truncated_svd(a, k, tol)
   for (side in names(counts)[counts < k]) {
-    out[[side]] <- if (counts[[side]] > 0) corner(out[[side]], c(nrow(out[[side]]), counts[[side]]))
+    out[[side]] <- if (counts[[side]] > 0) out[[side]][, seq_len(counts[[side]]), drop = FALSE]
   }
   placed_like(out, x)
 }

@@ -3,6 +3,9 @@
 #' Least squares on the device, with the results of [stats::lm.fit()] and [stats::lm.wfit()]. Columns
 #' that depend on earlier ones are found as there, and get NA coefficients.
 #'
+#' An ordinary `x` that does not fit on the card is streamed in blocks of rows. `x`, `y` and `w` may also
+#' all be [held on workers][blocksgpu].
+#'
 #' @param x The model matrix, on the device or not. No intercept is added.
 #' @param y The response, or a matrix with one in each column.
 #' @param w Optional weights, which may be zero but not negative.
@@ -10,48 +13,80 @@
 #'   precision.
 #' @return A list of `coefficients`, their `std.errors`, `residuals`, `fitted.values`, `rank` and
 #'   `df.residual`, with `weights` if they were given. Its arrays are on the device if an operand is.
+#'   A fit on workers is ordinary, and leaves out the three that have an element for each row.
 #' @seealso [glmfitgpu()]
 #' @examples
 #' fit <- lmfitgpu(cbind(intercept = 1, weight = mtcars$wt), mtcars$mpg)
 #' fit[c("coefficients", "std.errors")]
 #' @export
 lmfitgpu <- function(x, y, w = NULL, tol = NULL) {
-  a <- matrix_operand(x)
-  b <- real_operand(y)
-  if (is.matrix(b) && ncol(b) == 1) b <- drop(b)
-  check_model(a, b)
-  root <- if (!is.null(w)) sqrt(check_weights(w, a))
-  weighted <- function(x) if (is.null(root)) x else x * root
-  fit <- fit_least_squares(weighted(a), weighted(b), rank_tolerance(tol, a))
+  if (is_blocks(x)) {
+    return(with_worker_blocks(list(x = x, y = y, w = w), prepare_linear, function(source, layout, facts) {
+      fit_linear_source(source, layout[["column names of 'x'"]], layout[["columns of 'y'"]], tol)
+    }))
+  }
+  data <- linear_data(check_operand(x), y, w)
+  height <- streaming_height(data$x, NCOL(data$y))
+  out <- if (is.null(height)) fit_linear(linear_model(data), tol) else stream_linear(data, height, tol)
+  out <- without_null(c(out, list(weights = w)))
+  if (!any_on_device(x, y, w)) {
+    return(gathergpu(out))
+  }
+  arrays <- c("coefficients", "std.errors", "residuals", "fitted.values")
+  out[arrays] <- lapply(out[arrays], real_operand)
+  out
+}
+
+linear_data <- function(x, y, w) {
+  y <- check_operand(y)
+  if (is.matrix(y) && ncol(y) == 1) y <- drop(y)
+  if (!is.null(w)) w <- check_operand(w)
+  check_rows(x, y, w)
+  list(x = x, y = y, w = if (is.null(dim(w))) w else host_vector(w))
+}
+
+check_rows <- function(x, y, w) {
+  rows <- if (is.matrix(x)) nrow(x) else length(x)
+  if (rows == 0) abort("0 (non-NA) cases")
+  if (NROW(y) != rows || length(dim(y)) > 2) {
+    abort("incompatible dimensions: 'x' is ", shape_text(x), " and 'y' is ", shape_text(y))
+  }
+  if (!is.null(w) && length(w) != rows) {
+    abort("incompatible dimensions: ", length(w), " weights for 'x' of ", shape_text(x))
+  }
+}
+
+check_values <- function(x, y, w) {
+  check_finite(x)
+  check_finite(y)
+  if (!is.null(w) && (!all_finite(w) || min(w) < 0)) abort("missing, infinite or negative weights not allowed")
+}
+
+linear_model <- function(data) {
+  x <- matrix_operand(data$x)
+  y <- real_operand(data$y)
+  w <- if (!is.null(data$w)) cast(data$w, real_type(x))
+  check_values(x, y, w)
+  root <- if (!is.null(w)) sqrt(w)
+  weighted <- function(x) if (is.null(w)) x else x * root
+  list(x = x, y = y, weighted = weighted, counted = if (is.null(w)) nrow(x) else sum(w > 0))
+}
+
+fit_linear <- function(model, tol) {
+  a <- model$x
+  b <- model$y
+  fit <- fit_least_squares(model$weighted(a), model$weighted(b), rank_tolerance(tol, a))
   fitted <- stored(relabel(a %*% fit$coefficients, shape_of(b)))
   residuals <- stored(b - fitted)
-  df <- (if (is.null(w)) nrow(a) else sum(root > 0)) - fit$rank
-  variances <- column_totals(weighted(residuals)^2, c(nrow(a), NCOL(b))) / (if (df > 0) df else NaN)
+  df <- model$counted - fit$rank
+  variances <- column_totals(model$weighted(residuals)^2, c(nrow(a), NCOL(b))) / (if (df > 0) df else NaN)
   errors <- sqrt(each_with_each(`*`, fit$unscaled_variances(), cast(variances, real_type(residuals))))
   labels <- if (is.null(colnames(a))) sprintf("x%d", seq_len(ncol(a))) else colnames(a)
   labelled <- function(values) label_coefficients(map("ifelse", fit$aliased, NA, values), ncol(a), labels, b)
-  out <- list(
+  list(
     coefficients = labelled(fit$coefficients), std.errors = labelled(errors), residuals = residuals,
-    fitted.values = fitted, rank = fit$rank, df.residual = df, weights = w
+    fitted.values = fitted, rank = fit$rank, df.residual = df
   )
-  placed_like(without_null(out), x, y, w)
-}
-
-check_model <- function(x, y) {
-  if (nrow(x) == 0) abort("0 (non-NA) cases")
-  if (NROW(y) != nrow(x) || length(dim(y)) > 2) {
-    abort("incompatible dimensions: 'x' is ", shape_text(x), " and 'y' is ", shape_text(y))
-  }
-  check_finite(x)
-  check_finite(y)
-}
-
-check_weights <- function(w, x) {
-  w <- check_operand(w)
-  if (length(w) != nrow(x)) abort("incompatible dimensions: ", length(w), " weights for 'x' of ", shape_text(x))
-  w <- cast(w, real_type(x))
-  if (!all_finite(w) || min(w) < 0) abort("missing, infinite or negative weights not allowed")
-  w
 }
 
 # For any shape and rank. Aliased columns get coefficients of zero.

@@ -5,7 +5,7 @@
 #'
 #' | Function | Value |
 #' |---|---|
-#' | `addgpu`, `subtractgpu`, `multiplygpu`, `dividegpu` | `x + y`, `x - y`, `x * y`, `x / y` |
+#' | [addgpu()], `subtractgpu`, `multiplygpu`, `dividegpu` | `x + y`, `x - y`, `x * y`, `x / y` |
 #' | `scalegpu`, `vectincregpu`, `powergpu` | `alpha * input`, `input + alpha`, `input^alpha` |
 #' | `sqrtgpu`, `expgpu`, `loggpu`, `gammagpu` | `sqrt()`, `exp()`, `log()`, `gamma()` |
 #' | `betagpu` | `beta(x, y)`, extended to negative arguments by the gamma function |
@@ -14,14 +14,14 @@
 #' | `dbetagpu` | `dbeta(input, k, theta)` |
 #' | `sumgpu`, `meangpu`, `vargpu` | `sum()`, `mean()` and `var()` of all the elements |
 #' | `subsetgpu` | `input[index]` |
-#' | `mvgpu`, `mmgpu` | `drop(X %*% y)`, `X %*% Y` |
-#' | `tgpu`, `inversegpu` | `t(X)`, `solve(X)` |
+#' | `mvgpu`, [mmgpu()] | `drop(X %*% y)`, `X %*% Y` |
+#' | [tgpu()], `inversegpu` | `t(X)`, `solve(X)` |
 #'
 #' The element-wise functions of two arrays do not recycle: `x` and `y` must have the same number of
 #' elements. The result has the shape of `x`, or of `y` if `x` has one column (for `betagpu`, always
 #' that of `x`).
 #'
-#' @param input,x,y,X,Y Device arrays or ordinary objects.
+#' @param input,x,y,X Device arrays or ordinary objects.
 #' @param alpha,k,theta Numbers.
 #' @param mean,sd One number, or one for each element of `input`.
 #' @param index Positions from 1 to `length(input)`.
@@ -31,7 +31,7 @@
 #' @examples
 #' x <- creategpu(1:4)
 #' sumgpu(multiplygpu(x, x))
-#' mmgpu(diag(2), matrix(1:4, 2))
+#' mvgpu(diag(2), 1:2)
 #' @name named
 NULL
 
@@ -59,10 +59,6 @@ map_pair <- function(combine, x, y, shape_of_x = NCOL(x) != 1) {
 }
 
 operator_of_pair <- function(operator) function(x, y) map_pair(function(a, b) map(operator, a, b), x, y)
-
-#' @rdname named
-#' @export
-addgpu <- operator_of_pair("+")
 
 #' @rdname named
 #' @export
@@ -180,12 +176,4 @@ mvgpu <- function(X, y) {
 
 #' @rdname named
 #' @export
-mmgpu <- function(X, Y) placed_like(multiply_matrices(check_operand(X), check_operand(Y)), X, Y)
-
-#' @rdname named
-#' @export
-tgpu <- function(X) placed_like(t(real_operand(X)), X)
-
-#' @rdname named
-#' @export
-inversegpu <- function(X) placed_like(solve(real_operand(X)), X)
+inversegpu <- function(X) solvegpu(check_operand(X))

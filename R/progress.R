@@ -12,3 +12,5 @@ progress_meter <- function(label, enabled = interactive(), delay = 2) {
     }
   }
 }
+
+percent_text <- function(share) paste0(floor(100 * share), "%")

@@ -2,6 +2,9 @@
 
 #' @export
 `[<-.gpuarray` <- function(x, ..., value) {
+  if (missing(value)) {
+    return(replace_by_last("[<-", x, ...))
+  }
   subscripts <- subscripts_of(...)
   if (!are_operands(x, value)) {
     return(on_host_with("[<-", c(list(x), subscripts, list(value = value))))
@@ -19,6 +22,9 @@
 
 #' @export
 `[[<-.gpuarray` <- function(x, ..., value) {
+  if (missing(value)) {
+    return(replace_by_last("[[<-", x, ...))
+  }
   subscripts <- lapply(subscripts_of(...), gathergpu)
   if (!are_operands(x, value)) {
     return(on_host_with("[[<-", c(list(x), subscripts, list(value = value))))
@@ -26,6 +32,14 @@
   if (length(value) == 0) abort("replacement has length zero")
   if (length(value) > 1) abort("more elements supplied than there are to replace")
   replace_elements(x, subscripts, value, resolve_element)
+}
+
+# Called as a function, as in `[<-`(x, 1, 0), base R takes its last argument for the value.
+replace_by_last <- function(name, x, ...) {
+  arguments <- subscripts_of(...)
+  if (length(arguments) == 0 || identical(arguments[[length(arguments)]], omitted)) abort("the value is missing")
+  names(arguments) <- c(character(length(arguments) - 1), "value")
+  do.call(name, c(list(x), arguments))
 }
 
 # Before R 4.6, assigning by name turns a one-dimensional array into a vector.

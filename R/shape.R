@@ -67,12 +67,16 @@ t.gpuarray <- function(x) {
   if (!are_operands(x) || length(dim(x)) == 1) {
     return(on_host("t", x))
   }
+  attributes <- transposed_attributes(x, attributes(x))
+  with_attributes(transpose(x, NROW(x)), attributes)
+}
+
+transposed_attributes <- function(x, attributes) {
   if (length(dim(x)) > 2) abort("argument is not a matrix but an array of ", shape_text(x))
-  attributes <- attributes(x)
   attributes$names <- NULL
   attributes$dim <- if (is.matrix(x)) rev(dim(x)) else c(1, check_extent(length(x), "length"))
   attributes$dimnames <- if (is.matrix(x)) rev(dimnames(x)) else dimnames_if_any(NULL, names(x))
-  with_attributes(transpose(x, NROW(x)), attributes)
+  attributes
 }
 
 #' @export

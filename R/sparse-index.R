@@ -88,6 +88,9 @@ true_places <- function(x) {
 
 #' @export
 `[<-.gpusparse` <- function(x, ..., value) {
+  if (missing(value)) {
+    return(replace_by_last("[<-", x, ...))
+  }
   subscripts <- subscripts_of(...)
   if (length(subscripts) == 0 || identical(subscripts, list(omitted))) subscripts <- list(omitted, omitted)
   x <- as_csr(x)
@@ -106,6 +109,9 @@ true_places <- function(x) {
 
 #' @export
 `[[<-.gpusparse` <- function(x, ..., value) {
+  if (missing(value)) {
+    return(replace_by_last("[[<-", x, ...))
+  }
   if (length(x[[...]]) != length(value)) abort("the replacement must be one element, not ", shape_text(value))
   x[...] <- value
   x

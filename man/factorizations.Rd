@@ -65,7 +65,8 @@ the base function does the same.
 method. It iterates until each triplet's residual is at most \code{tol} times the largest singular
 value, which also bounds the error of each value. If that takes long, or \code{k} is not small beside
 the matrix, it computes the full SVD instead. The result is repeatable, and R's random numbers
-are not used. Here \code{x} may also be \link[=sparsegpu]{sparse}.
+are not used. Here \code{x} may also be \link[=sparsegpu]{sparse}, or a tall ordinary matrix that does not fit
+on the card.
 }
 
 \section{Accuracy}{

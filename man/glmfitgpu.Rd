@@ -25,6 +25,10 @@ glmfitgpu(
 \value{
 The list that \code{\link[stats:glm]{stats::glm.fit()}} returns. It is ordinary, except that if \code{x} is on the
 device, then so is the factorization \code{qr}, which is as large as \code{x}.
+
+A fit on workers leaves out what has an element for each row, so \code{\link[=summary]{summary()}} does not apply. It adds
+the \code{std.errors} and the \code{dispersion} that \code{summary()} would give. Its \code{aic} is NA unless the family is one
+of those above.
 }
 \description{
 A replacement for \code{\link[stats:glm]{stats::glm.fit()}}, with its arguments, results and warnings. Write
@@ -36,6 +40,9 @@ The iteration runs on the device, in double precision, for the gaussian, binomia
 and inverse Gaussian families, the quasi-binomial and quasi-Poisson ones, and the links of
 \code{\link[stats:make.link]{stats::make.link()}}. With any other, the family's own functions run on the host and the linear
 algebra stays on the device.
+
+An ordinary \code{x} that does not fit on the card is streamed in blocks of rows, once for each iteration.
+\code{x}, and all that has an element for each row, may also be \link[=blocksgpu]{held on workers}.
 }
 \examples{
 fit <- glm(breaks ~ wool + tension, poisson, warpbreaks, method = glmfitgpu)

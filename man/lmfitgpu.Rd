@@ -19,10 +19,15 @@ precision.}
 \value{
 A list of \code{coefficients}, their \code{std.errors}, \code{residuals}, \code{fitted.values}, \code{rank} and
 \code{df.residual}, with \code{weights} if they were given. Its arrays are on the device if an operand is.
+A fit on workers is ordinary, and leaves out the three that have an element for each row.
 }
 \description{
 Least squares on the device, with the results of \code{\link[stats:lmfit]{stats::lm.fit()}} and \code{\link[stats:lmfit]{stats::lm.wfit()}}. Columns
 that depend on earlier ones are found as there, and get NA coefficients.
+}
+\details{
+An ordinary \code{x} that does not fit on the card is streamed in blocks of rows. \code{x}, \code{y} and \code{w} may also
+all be \link[=blocksgpu]{held on workers}.
 }
 \examples{
 fit <- lmfitgpu(cbind(intercept = 1, weight = mtcars$wt), mtcars$mpg)

@@ -2,7 +2,6 @@
 % Please edit documentation in R/named.R
 \name{named}
 \alias{named}
-\alias{addgpu}
 \alias{subtractgpu}
 \alias{multiplygpu}
 \alias{dividegpu}
@@ -23,13 +22,9 @@
 \alias{vargpu}
 \alias{subsetgpu}
 \alias{mvgpu}
-\alias{mmgpu}
-\alias{tgpu}
 \alias{inversegpu}
 \title{RCUDA's functions that return a new result}
 \usage{
-addgpu(x, y)
-
 subtractgpu(x, y)
 
 multiplygpu(x, y)
@@ -70,14 +65,10 @@ subsetgpu(input, index)
 
 mvgpu(X, y)
 
-mmgpu(X, Y)
-
-tgpu(X)
-
 inversegpu(X)
 }
 \arguments{
-\item{input, x, y, X, Y}{Device arrays or ordinary objects.}
+\item{input, x, y, X}{Device arrays or ordinary objects.}
 
 \item{alpha, k, theta}{Numbers.}
 
@@ -96,7 +87,7 @@ directly. They compute in double, or in single when the device operands are sing
 \details{
 \tabular{ll}{
    Function \tab Value \cr
-   \code{addgpu}, \code{subtractgpu}, \code{multiplygpu}, \code{dividegpu} \tab \code{x + y}, \code{x - y}, \code{x * y}, \code{x / y} \cr
+   \code{\link[=addgpu]{addgpu()}}, \code{subtractgpu}, \code{multiplygpu}, \code{dividegpu} \tab \code{x + y}, \code{x - y}, \code{x * y}, \code{x / y} \cr
    \code{scalegpu}, \code{vectincregpu}, \code{powergpu} \tab \code{alpha * input}, \code{input + alpha}, \code{input^alpha} \cr
    \code{sqrtgpu}, \code{expgpu}, \code{loggpu}, \code{gammagpu} \tab \code{sqrt()}, \code{exp()}, \code{log()}, \code{gamma()} \cr
    \code{betagpu} \tab \code{beta(x, y)}, extended to negative arguments by the gamma function \cr
@@ -105,8 +96,8 @@ directly. They compute in double, or in single when the device operands are sing
    \code{dbetagpu} \tab \code{dbeta(input, k, theta)} \cr
    \code{sumgpu}, \code{meangpu}, \code{vargpu} \tab \code{sum()}, \code{mean()} and \code{var()} of all the elements \cr
    \code{subsetgpu} \tab \code{input[index]} \cr
-   \code{mvgpu}, \code{mmgpu} \tab \code{drop(X \%*\% y)}, \code{X \%*\% Y} \cr
-   \code{tgpu}, \code{inversegpu} \tab \code{t(X)}, \code{solve(X)} \cr
+   \code{mvgpu}, \code{\link[=mmgpu]{mmgpu()}} \tab \code{drop(X \%*\% y)}, \code{X \%*\% Y} \cr
+   \code{\link[=tgpu]{tgpu()}}, \code{inversegpu} \tab \code{t(X)}, \code{solve(X)} \cr
 }
 
 
@@ -117,7 +108,7 @@ that of \code{x}).
 \examples{
 x <- creategpu(1:4)
 sumgpu(multiplygpu(x, x))
-mmgpu(diag(2), matrix(1:4, 2))
+mvgpu(diag(2), 1:2)
 }
 \seealso{
 \code{vignette("rcuda", package = "cudamatrix")}

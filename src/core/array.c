@@ -22,6 +22,9 @@ static void *host_memory_or_fail(void *memory) {
 }
 
 static bool add_holding(holding item) {
+  if (cm_may_allocate() != CM_OK) {
+    return false;
+  }
   if (holding_count == holding_capacity) {
     const size_t capacity = 2 * holding_capacity + 64;
     holding *grown = host_memory_or_fail(realloc(holdings, capacity * sizeof *grown));

@@ -5,6 +5,7 @@
 #ifndef CM_BACKEND_H
 #define CM_BACKEND_H
 
+#include "core/packing.h"
 #include "core/program.h"
 #include "core/status.h"
 #include "math/distance.h"
@@ -12,9 +13,11 @@
 #include "math/tally.h"
 
 #define CM_STAGING_BYTES ((size_t)64 << 20)
+#define CM_MOST_TRANSFERS 4
 
 typedef struct {
   char name[256];
+  char uuid[33]; // the same in every process that sees this card
   double memory;
   int major, minor, multiprocessors, clock_khz, warp_size, shared_memory, block_threads;
   int block_limits[3], grid_limits[3];
@@ -101,11 +104,17 @@ typedef struct {
   // Fails if this process can no longer use the open device.
   cm_status (*check_usable)(void);
   cm_status (*synchronize)(void);
+  // The CUDA stream that holds the work, or NULL.
+  void *(*stream)(void);
 
   cm_status (*allocate)(size_t bytes, void **data);
   void (*release)(void *data, size_t bytes);
-  cm_status (*upload)(void *data, const void *host, size_t bytes, int threads);
-  cm_status (*download)(void *host, const void *data, size_t bytes, int threads);
+  // The bytes that arrays could still get, given what other programs hold.
+  cm_status (*available)(double *bytes);
+  // Runs up to CM_MOST_TRANSFERS at once, and is done with the host's memory when it returns. If
+  // `from_mark`, they follow only the work issued before the last mark, and overlap the rest.
+  cm_status (*transfer)(const cm_transfer *jobs, int count, bool from_mark, int threads);
+  cm_status (*mark)(void);
 
   // An input may be the destination itself if both use the identity map.
   cm_status (*store)(const cm_program *program, const cm_destination *to);

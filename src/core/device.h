@@ -29,6 +29,7 @@ typedef struct {
   void *staging;       // scratch that no call keeps
   double memory_limit; // 0 for the device's capacity
   int threads;
+  bool has_collected; // for the current call, after a lack of memory
   cm_counters counters;
 } cm_device_state;
 

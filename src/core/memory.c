@@ -10,6 +10,11 @@
 // such survivors in every 21st. That many minor collections cost far less than a full one.
 #define MINOR_COLLECTIONS_BEFORE_FULL 21
 
+// Less than this is not worth asking the device about.
+#define SMALL_REQUEST_BYTES (32.0 * 1024 * 1024)
+
+static struct { double granted, refused; } ration = {INFINITY, 0};
+
 static struct { double live, not_before; } last_collection;
 
 // The live bytes at which the last refused request would have fitted.
@@ -36,14 +41,46 @@ static size_label label(double bytes) {
   return out;
 }
 
+bool cm_ration_allocations(double granted, double refused) {
+  const bool used_up = ration.granted < 0;
+  ration.granted = granted;
+  ration.refused = refused;
+  return used_up;
+}
+
+cm_status cm_may_allocate(void) {
+  if (--ration.granted >= 0 || -ration.granted > ration.refused) {
+    return CM_OK;
+  }
+  room_wanted_at = -1;
+  return cm_fail(CM_OUT_OF_MEMORY, "cannot allocate memory: a test has rationed it");
+}
+
+static double current_limit(void) {
+  return cm_device.memory_limit > 0 ? cm_device.memory_limit : (double)cm_device.capacity;
+}
+
+cm_status cm_find_room(double wanted, double *room) {
+  const double live = cm_device.counters.bytes_live;
+  double available = INFINITY;
+  CM_TRY(wanted > SMALL_REQUEST_BYTES ? cm_device.backend->available(&available) : CM_OK);
+  *room = fmax(0, fmin(wanted, fmin(available, current_limit() - live)));
+  if (*room < wanted && live > *room / 8 && !cm_device.has_collected) {
+    room_wanted_at = fmax((live + *room) / 9, live - (wanted - *room));
+    return cm_fail(CM_OUT_OF_MEMORY, "garbage may hold the device's memory");
+  }
+  return CM_OK;
+}
+
 cm_status cm_allocate(double bytes, void **data) {
   cm_counters *counters = &cm_device.counters;
   const bool limited = cm_device.memory_limit > 0;
-  const double limit = limited ? cm_device.memory_limit : (double)cm_device.capacity;
+  const double limit = current_limit();
   *data = NULL;
   if (bytes == 0) {
     return CM_OK;
   }
+  CM_TRY(cm_may_allocate());
   if (counters->bytes_live + bytes > limit) {
     room_wanted_at = limit - bytes;
     return cm_fail(CM_OUT_OF_MEMORY, "cannot allocate %s on the device: %s in use, and %s is %s",

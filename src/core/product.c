@@ -65,8 +65,9 @@ cm_status cm_multiply_into(double alpha, cm_matrix a, cm_matrix b, double beta, 
 }
 
 // The product of a matrix with its own transpose is symmetric to the last bit, as in base R.
-static cm_status multiply_by_own_transpose(cm_matrix a, cm_matrix b, cm_array *c) {
-  const cm_blas_call call = product_call(a, b, c);
+cm_status cm_gram_into(cm_matrix a, double beta, cm_array *c) {
+  cm_blas_call call = product_call(cm_flipped(a), a, c);
+  call.beta = beta;
   CM_TRY(cm_device.backend->blas(call.n >= SYRK_FROM ? CM_SYRK : CM_GEMM, &call));
   return cm_device.backend->reflect(c->type, call.c, false);
 }
@@ -89,8 +90,7 @@ cm_array *cm_product(cm_matrix a, cm_matrix b) {
   }
   const bool symmetric =
       a.array == b.array && a.rows == b.rows && a.transposed != b.transposed && a.array->length > 0;
-  const cm_status status =
-      symmetric ? multiply_by_own_transpose(a, b, c) : cm_multiply_into(1, a, b, 0, c);
+  const cm_status status = symmetric ? cm_gram_into(b, 0, c) : cm_multiply_into(1, a, b, 0, c);
   return status == CM_OK ? c : NULL;
 }
 

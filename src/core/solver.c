@@ -62,7 +62,7 @@ cm_status cm_prepare_solver(cm_solver *s) {
 
 cm_status cm_send_scalars(cm_solver *s) {
   cm_device.counters.bytes_uploaded += sizeof s->scalars;
-  return cm_device.backend->upload(s->device_scalars->data, &s->scalars, sizeof s->scalars, 1);
+  return cm_upload_into(s->device_scalars, &s->scalars);
 }
 
 cm_status cm_fetch_scalars(cm_solver *s) { return cm_download(s->device_scalars, &s->scalars); }

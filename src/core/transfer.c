@@ -1,68 +1,86 @@
 #include "core/transfer.h"
 
+#include <sys/mman.h>
+
 #include "core/compile.h"
 #include "core/evaluate.h"
 #include "core/expression.h"
+#include "core/matrix.h"
 
 #define PIECE_LENGTH ((int64_t)(CM_STAGING_BYTES / sizeof(double)))
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
-static int64_t piece_at(int64_t start, int64_t length) {
-  return length - start < PIECE_LENGTH ? length - start : PIECE_LENGTH;
+cm_transfer cm_tile_transfer(cm_host_matrix host, cm_tile tile, const cm_array *stored,
+                             bool to_host) {
+  const size_t offset = (size_t)(tile.top + tile.left * host.rows) * cm_type_size(host.type);
+  return (cm_transfer){(char *)host.data + offset,
+                       stored->data,
+                       host.type,
+                       stored->type,
+                       tile.rows,
+                       tile.cols,
+                       host.rows,
+                       to_host};
 }
 
-static cm_status send(void *data, const void *host, size_t bytes) {
-  cm_device.counters.bytes_uploaded += (double)bytes;
-  return bytes > 0 ? cm_device.backend->upload(data, host, bytes, cm_device.threads) : CM_OK;
-}
-
-static cm_status fetch(void *host, const void *data, size_t bytes) {
-  cm_device.counters.bytes_downloaded += (double)bytes;
-  return bytes > 0 ? cm_device.backend->download(host, data, bytes, cm_device.threads) : CM_OK;
-}
-
-static cm_status upload_converted(cm_array *out, const char *host, cm_type host_type) {
-  const size_t size = cm_type_size(host_type);
-  cm_array staged = {.kind = CM_STORED, .type = host_type, .data = cm_device.staging};
-  cm_array converted = {
-      .kind = CM_OPERATION, .type = out->type, .op = CM_OP_COPY, .inputs = {&staged}};
-  cm_program program;
-  cm_compile(&converted, &program);
-  for (int64_t start = 0; start < out->length; start += PIECE_LENGTH) {
-    program.length = piece_at(start, out->length);
-    cm_destination to = cm_whole_of(out);
-    to.map.offset = start;
-    CM_TRY(send(staged.data, host + (size_t)start * size, (size_t)program.length * size));
-    CM_TRY(cm_device.backend->store(&program, &to));
+cm_status cm_run_transfers(const cm_transfer *jobs, int count, bool from_mark) {
+  cm_counters *counters = &cm_device.counters;
+  for (const cm_transfer *job = jobs; job < jobs + count; job++) {
+    *(job->to_host ? &counters->bytes_downloaded : &counters->bytes_uploaded) +=
+        (double)(job->rows * job->cols) * (double)cm_type_size(job->type);
   }
-  return CM_OK;
+  return count > 0 ? cm_device.backend->transfer(jobs, count, from_mark, cm_device.threads) : CM_OK;
+}
+
+// Only a hint. Huge pages mean 512 times fewer faults.
+void cm_advise_huge_pages(cm_host_matrix host) {
+  const size_t bytes = (size_t)(host.rows * host.cols) * cm_type_size(host.type);
+  const size_t skip = HUGE_PAGE_BYTES - (uintptr_t)host.data % HUGE_PAGE_BYTES;
+  if (bytes >= 2 * HUGE_PAGE_BYTES) {
+    madvise((char *)host.data + skip, (bytes - skip) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+            MADV_HUGEPAGE);
+  }
+}
+
+static cm_status move(cm_host_matrix host, cm_tile tile, const cm_array *stored, bool to_host) {
+  if (tile.rows * tile.cols == 0) {
+    return CM_OK;
+  }
+  const cm_transfer job = cm_tile_transfer(host, tile, stored, to_host);
+  return cm_run_transfers(&job, 1, false);
+}
+
+cm_array *cm_upload_tile(cm_host_matrix host, cm_tile tile, cm_type type) {
+  cm_array *out = cm_new_stored(type, tile.rows * tile.cols);
+  return out != NULL && move(host, tile, out, false) == CM_OK ? out : NULL;
 }
 
 cm_array *cm_upload(const void *host, cm_type host_type, int64_t length, cm_type type) {
-  cm_array *out = cm_new_stored(type, length);
-  if (out == NULL) {
-    return NULL;
-  }
-  const cm_status status = type == host_type ? send(out->data, host, (size_t)cm_bytes(out))
-                                             : upload_converted(out, host, host_type);
-  return status == CM_OK ? out : NULL;
+  return cm_upload_tile((cm_host_matrix){(void *)host, host_type, length, 1},
+                        (cm_tile){0, 0, length, 1}, type);
+}
+
+cm_status cm_upload_into(const cm_array *stored, const void *host) {
+  return move((cm_host_matrix){(void *)host, stored->type, stored->length, 1},
+              (cm_tile){0, 0, stored->length, 1}, stored, false);
 }
 
 cm_status cm_download(cm_array *x, void *host) {
   CM_TRY(cm_prepare(x));
-  if (x->kind == CM_STORED && x->type != CM_SINGLE) {
-    return fetch(host, x->data, (size_t)cm_bytes(x));
+  const cm_host_matrix out = {host, x->type == CM_SINGLE ? CM_DOUBLE : x->type, x->length, 1};
+  cm_advise_huge_pages(out);
+  if (x->kind == CM_STORED) {
+    return move(out, (cm_tile){0, 0, x->length, 1}, x, true);
   }
-  const cm_type host_type = x->type == CM_SINGLE ? CM_DOUBLE : x->type;
-  const size_t size = cm_type_size(host_type);
-  const cm_destination to = {cm_device.staging, PIECE_LENGTH, host_type, cm_identity_map(), NULL};
+  const cm_array piece = {.type = out.type, .length = PIECE_LENGTH, .data = cm_device.staging};
+  const cm_destination to = cm_whole_of(&piece);
   cm_program program;
   cm_compile(x, &program);
-  cm_device.counters.fused_passes += x->kind != CM_STORED;
+  cm_device.counters.fused_passes += 1;
   for (; program.start < x->length; program.start += PIECE_LENGTH) {
-    program.length = piece_at(program.start, x->length);
+    program.length = cm_smaller(x->length - program.start, PIECE_LENGTH);
     CM_TRY(cm_device.backend->store(&program, &to));
-    CM_TRY(
-        fetch((char *)host + (size_t)program.start * size, to.data, (size_t)program.length * size));
+    CM_TRY(move(out, (cm_tile){program.start, 0, program.length, 1}, &piece, true));
   }
   cm_mark_computed(x);
   return CM_OK;

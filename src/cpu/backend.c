@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "core/memory.h"
 #include "cpu/cpu.h"
 
 static void *staging_buffer;
@@ -10,6 +11,8 @@ static size_t physical_memory(void) {
 }
 
 cm_status cm_cpu_allocate(size_t bytes, void **data) {
+  *data = NULL;
+  CM_TRY(cm_may_allocate());
   *data = malloc(bytes);
   return *data != NULL ? CM_OK : cm_fail(CM_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
 }
@@ -43,9 +46,19 @@ static void close_device(void) { free(staging_buffer); }
 
 static cm_status always_ready(void) { return CM_OK; }
 
-static cm_status copy(void *to, const void *from, size_t bytes, int threads) {
+static void *no_stream(void) { return NULL; }
+
+static cm_status available(double *bytes) {
+  *bytes = INFINITY;
+  return CM_OK;
+}
+
+static cm_status transfer(const cm_transfer *jobs, int count, bool from_mark, int threads) {
+  (void)from_mark;
   (void)threads;
-  memcpy(to, from, bytes);
+  for (const cm_transfer *job = jobs; job < jobs + count; job++) {
+    cm_move_packed(job, 0, job->rows * job->cols, job->data);
+  }
   return CM_OK;
 }
 
@@ -57,10 +70,12 @@ const cm_backend cm_cpu_backend = {
     .close = close_device,
     .check_usable = always_ready,
     .synchronize = always_ready,
+    .stream = no_stream,
     .allocate = cm_cpu_allocate,
     .release = release,
-    .upload = copy,
-    .download = copy,
+    .available = available,
+    .transfer = transfer,
+    .mark = always_ready,
     .store = cm_cpu_store,
     .reduce = cm_cpu_reduce,
     .scan = cm_cpu_scan,

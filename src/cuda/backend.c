@@ -9,31 +9,58 @@
 cm_cuda_context cm_cuda;
 
 static pid_t owner; // the process that started CUDA, or 0
+static cudaError_t fault;
 static void *staging_buffer;
+
+static bool is_forked(void) { return owner != 0 && owner != getpid(); }
+
+bool cm_cuda_is_lost(void) { return fault != cudaSuccess || is_forked(); }
+
+static cm_status check_usable(void) {
+  if (fault != cudaSuccess) {
+    return cm_fail(CM_DEVICE_ERROR,
+                   "the GPU has failed (%s), and CUDA cannot recover: R must be restarted",
+                   cudaGetErrorString(fault));
+  }
+  if (is_forked()) {
+    return cm_fail(CM_DEVICE_ERROR,
+                   "this process is a fork (as made by mclapply) of one that had already started "
+                   "CUDA, and cannot use the GPU. Use parallel::makeCluster() instead, or fork "
+                   "before the first use of the GPU");
+  }
+  return CM_OK;
+}
+
+// An error that comes back after it has been cleared is one that stays for good.
+static void look_for_fault(void) {
+  cudaGetLastError();
+  if (cm_cuda.stream != NULL && cudaStreamSynchronize(cm_cuda.stream) != cudaSuccess) {
+    cudaGetLastError();
+    fault = cudaStreamSynchronize(cm_cuda.stream);
+  }
+}
 
 cm_status cm_cuda_check(cudaError_t error, const char *doing) {
   if (error == cudaSuccess) {
     return CM_OK;
   }
-  cudaGetLastError();
+  look_for_fault();
+  CM_TRY(check_usable());
   return cm_fail(error == cudaErrorMemoryAllocation ? CM_OUT_OF_MEMORY : CM_DEVICE_ERROR,
                  "CUDA failed while %s: %s", doing, cudaGetErrorString(error));
 }
 
-bool cm_cuda_is_forked(void) { return owner != 0 && owner != getpid(); }
-
-static cm_status check_usable(void) {
-  if (!cm_cuda_is_forked()) {
-    return CM_OK;
-  }
-  return cm_fail(CM_DEVICE_ERROR,
-                 "this process is a fork (as made by mclapply) of one that had already started "
-                 "CUDA, and cannot use the GPU. Use parallel::makeCluster() instead, or fork "
-                 "before the first use of the GPU");
-}
-
 static cm_status synchronize(void) {
   return cm_cuda_check(cudaStreamSynchronize(cm_cuda.stream), "waiting for the device");
+}
+
+static void *stream(void) { return cm_cuda.stream; }
+
+void cm_cuda_destroy_stream(cudaStream_t *doomed) {
+  if (*doomed != NULL) {
+    cudaStreamDestroy(*doomed);
+    *doomed = NULL;
+  }
 }
 
 static cm_status count_devices(int *count) {
@@ -55,6 +82,9 @@ static cm_status describe(int device, cm_device_info *info) {
                            .shared_memory = (int)card.sharedMemPerBlock,
                            .block_threads = card.maxThreadsPerBlock};
   snprintf(info->name, sizeof info->name, "%s", card.name);
+  for (size_t k = 0; k < sizeof card.uuid.bytes; k++) {
+    snprintf(info->uuid + 2 * k, 3, "%02x", (unsigned char)card.uuid.bytes[k]);
+  }
   memcpy(info->block_limits, card.maxThreadsDim, sizeof info->block_limits);
   memcpy(info->grid_limits, card.maxGridSize, sizeof info->grid_limits);
   return cm_cuda_check(cudaDeviceGetAttribute(&info->clock_khz, cudaDevAttrClockRate, device),
@@ -70,8 +100,7 @@ static void close_device(void) {
     cm_cuda_close_sparse();
     cm_cuda_close_blas();
     cm_cuda_close_transfers();
-    cudaStreamDestroy(cm_cuda.stream);
-    cm_cuda.stream = NULL;
+    cm_cuda_destroy_stream(&cm_cuda.stream);
   }
 }
 
@@ -87,6 +116,7 @@ static cm_status start(int device, size_t *capacity) {
   CM_TRY(cm_cuda_check_kernels());
   CM_TRY(cm_cuda_check(cudaStreamCreateWithFlags(&cm_cuda.stream, cudaStreamNonBlocking), doing));
   CM_TRY(cm_cuda_open_memory());
+  CM_TRY(cm_cuda_open_transfers());
   return cm_cuda_allocate(CM_STAGING_BYTES, &staging_buffer);
 }
 
@@ -109,10 +139,12 @@ const cm_backend cm_cuda_backend = {
     .close = close_device,
     .check_usable = check_usable,
     .synchronize = synchronize,
+    .stream = stream,
     .allocate = cm_cuda_allocate_array,
     .release = cm_cuda_release_array,
-    .upload = cm_cuda_upload,
-    .download = cm_cuda_download,
+    .available = cm_cuda_available,
+    .transfer = cm_cuda_transfer,
+    .mark = cm_cuda_mark,
     .store = cm_cuda_store,
     .reduce = cm_cuda_reduce,
     .scan = cm_cuda_scan,

@@ -1,4 +1,4 @@
-// The CUDA back end's shared state. All work goes through one stream.
+// The CUDA back end's shared state. All kernels go through one stream.
 #ifndef CM_CUDA_CONTEXT_H
 #define CM_CUDA_CONTEXT_H
 
@@ -24,7 +24,11 @@ static inline cudaDataType cm_cuda_data_type(cm_type type) {
 }
 
 cm_status cm_cuda_check(cudaError_t error, const char *doing);
-bool cm_cuda_is_forked(void);
+// In a forked child, and after a fault that CUDA cannot recover from.
+bool cm_cuda_is_lost(void);
+void cm_cuda_destroy_stream(cudaStream_t *stream);
+// For a few bytes.
+cm_status cm_cuda_download(void *host, const void *data, size_t bytes);
 
 cm_status cm_cuda_open_memory(void);
 void cm_cuda_close_memory(void);
@@ -37,9 +41,11 @@ void cm_cuda_release(void *data);
 // The primitives of core/backend.h, and the clean-up of the files that hold them.
 cm_status cm_cuda_allocate_array(size_t bytes, void **data);
 void cm_cuda_release_array(void *data, size_t bytes);
+cm_status cm_cuda_available(double *bytes);
 
-cm_status cm_cuda_upload(void *data, const void *host, size_t bytes, int threads);
-cm_status cm_cuda_download(void *host, const void *data, size_t bytes, int threads);
+cm_status cm_cuda_open_transfers(void);
+cm_status cm_cuda_transfer(const cm_transfer *jobs, int count, bool from_mark, int threads);
+cm_status cm_cuda_mark(void);
 void cm_cuda_close_transfers(void);
 
 cm_status cm_cuda_blas(cm_blas_routine routine, const cm_blas_call *call);

@@ -1,12 +1,16 @@
 // Device memory. It comes from a stream-ordered pool, with spare small blocks kept in front of it
 // because a call to the pool costs as much as a small kernel. With one stream, a block may be used
 // again as soon as it is released.
+#include "core/memory.h"
+
 #include "cuda/context.h"
 
 #define SMALLEST_BLOCK ((size_t)256)
 #define SIZE_CLASSES 9 // doubling, so up to 64 KiB
 #define MOST_SPARE_BYTES ((size_t)256 << 20)
 #define MOST_SPARES 32768
+// What the libraries may need, to load their kernels and for their workspaces.
+#define LIBRARY_RESERVE (1024.0 * 1024 * 1024)
 
 static cudaMemPool_t pool;
 static void *spares[SIZE_CLASSES][MOST_SPARES];
@@ -49,7 +53,22 @@ cm_status cm_cuda_library_out_of_memory(const char *doing) {
   return cm_fail(CM_OUT_OF_MEMORY, "the device ran out of memory while %s", doing);
 }
 
+cm_status cm_cuda_available(double *bytes) {
+  const char *doing = "measuring the free memory";
+  size_t unused = 0, total = 0;
+  uint64_t reserved = 0, used = 0;
+  CM_TRY(cm_cuda_check(cudaMemGetInfo(&unused, &total), doing));
+  CM_TRY(cm_cuda_check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved),
+                       doing));
+  CM_TRY(cm_cuda_check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used), doing));
+  const double idle = (double)unused + (double)reserved - (double)used;
+  *bytes = fmax(idle - LIBRARY_RESERVE, idle / 2);
+  return CM_OK;
+}
+
 cm_status cm_cuda_allocate(size_t bytes, void **data) {
+  *data = NULL;
+  CM_TRY(cm_may_allocate());
   cudaError_t error = cudaMallocFromPoolAsync(data, bytes, pool, cm_cuda.stream);
   if (error == cudaErrorMemoryAllocation) {
     give_back_idle_memory();
@@ -63,7 +82,7 @@ cm_status cm_cuda_allocate(size_t bytes, void **data) {
 
 // Finalizers also run in forked children, which must leave CUDA alone.
 void cm_cuda_release(void *data) {
-  if (data != NULL && !cm_cuda_is_forked()) {
+  if (data != NULL && !cm_cuda_is_lost()) {
     cudaFreeAsync(data, cm_cuda.stream);
   }
 }

@@ -63,7 +63,7 @@ cm_status cm_cuda_which(const int32_t *mask, int64_t length, double *positions) 
     }));
     if (start + PIECE < length) {
       int found = 0;
-      CM_TRY(cm_cuda_download(&found, counter.as<int>(), sizeof found, 1));
+      CM_TRY(cm_cuda_download(&found, counter.as<int>(), sizeof found));
       positions += found;
     }
   }

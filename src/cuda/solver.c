@@ -50,7 +50,7 @@ static cm_status acquire(workspace *w) {
 // Reads `info`, which also waits until the host workspace is idle, and frees everything.
 static cm_status conclude(cm_status status, workspace *w, int *info) {
   if (status == CM_OK) {
-    status = cm_cuda_download(info, w->info, sizeof *info, 1);
+    status = cm_cuda_download(info, w->info, sizeof *info);
   } else {
     cudaStreamSynchronize(cm_cuda.stream);
   }
@@ -84,7 +84,7 @@ static cm_status run_lu(cudaDataType type, cm_block a, int64_t *host_pivots, wor
   CM_TRY(cm_cuda_allocate(pivot_bytes, &w->pivots));
   CM_TRY(check(cusolverDnXgetrf(handle, defaults, m, n, type, a.data, m, w->pivots, type, w->device,
                                 w->device_bytes, w->host, w->host_bytes, w->info)));
-  return cm_cuda_download(host_pivots, w->pivots, pivot_bytes, 1);
+  return cm_cuda_download(host_pivots, w->pivots, pivot_bytes);
 }
 
 cm_status cm_cuda_lu(cm_type type, cm_block a, int64_t *host_pivots, int *host_info) {

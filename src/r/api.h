@@ -14,7 +14,13 @@
   X(devices, 0)                                                                                    \
   X(use_device, 1)                                                                                 \
   X(synchronize, 2)                                                                                \
+  X(capacity, 0)                                                                                   \
+  X(room, 1)                                                                                       \
   X(create, 2)                                                                                     \
+  X(upload_rows, 3)                                                                                \
+  X(host_add, 5)                                                                                   \
+  X(host_transpose, 4)                                                                             \
+  X(host_product, 6)                                                                               \
   X(gather, 3)                                                                                     \
   X(free, 1)                                                                                       \
   X(constant, 3)                                                                                   \
@@ -51,6 +57,7 @@
   X(reflect, 4)                                                                                    \
   X(rank_columns, 2)                                                                               \
   X(least_squares, 3)                                                                              \
+  X(triangular_factor, 1)                                                                          \
   X(svd, 3)                                                                                        \
   X(eigen, 3)                                                                                      \
   X(search, 4)                                                                                     \
@@ -64,7 +71,9 @@
 
 // These need no device, so they run unguarded.
 #define CM_PLAIN_ENTRY_POINTS(X)                                                                   \
-  X(counters, 0) X(any_has_class, 1) X(are_operands, 1) X(set_attributes, 2)
+  X(counters, 0)                                                                                   \
+  X(any_has_class, 1)                                                                              \
+  X(are_operands, 1) X(is_same_object, 2) X(set_attributes, 2) X(ration_allocations, 2)
 
 #define CM_PARAMETERS_0 void
 #define CM_PARAMETERS_1 SEXP a

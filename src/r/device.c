@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/evaluate.h"
+#include "core/memory.h"
 #include "cpu/cpu.h"
 #include "cuda/backend.h"
 #include "r/guard.h"
@@ -49,7 +50,7 @@ static cm_status read_option(SEXP name, double *out) {
                        CHAR(PRINTNAME(name)));
 }
 
-static cm_status ready(void) {
+cm_status cm_ready_device(void) {
   static long cores;
   static SEXP limit_option, threads_option;
   if (cm_device.backend == NULL) {
@@ -66,12 +67,6 @@ static cm_status ready(void) {
   return cm_device.backend->check_usable();
 }
 
-void cm_ready_device(void) {
-  if (ready() != CM_OK) {
-    cm_raise();
-  }
-}
-
 SEXP cm_r_backend(void) { return Rf_mkString(cm_device.backend->name); }
 
 static SEXP integers(const int *values, int count) {
@@ -81,9 +76,9 @@ static SEXP integers(const int *values, int count) {
 }
 
 static SEXP describe(const cm_device_info *info) {
-  const char *names[] = {
-      "name",          "memory",        "capability",   "multiprocessors", "clock_khz", "warp_size",
-      "shared_memory", "block_threads", "block_limits", "grid_limits",     ""};
+  const char *names[] = {"name",         "memory",      "capability",    "multiprocessors",
+                         "clock_khz",    "warp_size",   "shared_memory", "block_threads",
+                         "block_limits", "grid_limits", "uuid",          ""};
   SEXP out = PROTECT(Rf_mkNamed(VECSXP, names));
   SET_VECTOR_ELT(out, 0, Rf_mkString(info->name));
   SET_VECTOR_ELT(out, 1, Rf_ScalarReal(info->memory));
@@ -95,6 +90,7 @@ static SEXP describe(const cm_device_info *info) {
   SET_VECTOR_ELT(out, 7, integers(&info->block_threads, 1));
   SET_VECTOR_ELT(out, 8, integers(info->block_limits, 3));
   SET_VECTOR_ELT(out, 9, integers(info->grid_limits, 3));
+  SET_VECTOR_ELT(out, 10, Rf_mkString(info->uuid));
   UNPROTECT(1);
   return out;
 }
@@ -160,6 +156,17 @@ SEXP cm_r_synchronize(SEXP x, SEXP wait) {
     return NULL;
   }
   return !cm_as_flag(wait) || cm_device.backend->synchronize() == CM_OK ? R_NilValue : NULL;
+}
+
+SEXP cm_r_capacity(void) { return Rf_ScalarReal((double)cm_device.capacity); }
+
+SEXP cm_r_room(SEXP wanted) {
+  double room = 0;
+  return cm_find_room(Rf_asReal(wanted), &room) == CM_OK ? Rf_ScalarReal(room) : NULL;
+}
+
+SEXP cm_r_ration_allocations(SEXP granted, SEXP refused) {
+  return Rf_ScalarLogical(cm_ration_allocations(Rf_asReal(granted), Rf_asReal(refused)));
 }
 
 #define COUNTER_NAME(name) #name,

@@ -2,7 +2,9 @@
 #ifndef CM_R_DEVICE_H
 #define CM_R_DEVICE_H
 
-// Starts the device at first use, and reads the options. Raises an R error if either fails.
-void cm_ready_device(void);
+#include "core/status.h"
+
+// Starts the device at first use, and reads the options.
+cm_status cm_ready_device(void);
 
 #endif

@@ -28,8 +28,8 @@ void cm_raise(void) {
 void cm_run_collector(bool full) { cm_call_back("collect_garbage", Rf_ScalarLogical(full)); }
 
 typedef struct {
-  SEXP (*entry)(const SEXP *arguments);
-  const SEXP *arguments;
+  SEXP (*entry)(const void *arguments);
+  const void *arguments;
   cm_scope scope;
   bool failed;
 } attempt;
@@ -45,24 +45,37 @@ static void end_attempt(void *data) { cm_close_scope(((const attempt *)data)->sc
 
 // Collecting runs arbitrary finalizers, so it happens only here, between attempts, when the layers
 // below hold nothing.
-SEXP cm_guard(SEXP (*entry)(const SEXP *arguments), const SEXP *arguments) {
-  cm_ready_device();
+SEXP cm_attempt(SEXP (*entry)(const void *arguments), const void *arguments) {
+  if (cm_ready_device() != CM_OK) {
+    return NULL;
+  }
   cm_collect_if_due(cm_run_collector);
   for (bool first = true;; first = false) {
     attempt current = {entry, arguments, cm_open_scope(), false};
+    cm_device.has_collected = !first;
     SEXP out = R_ExecWithCleanup(run_attempt, &current, end_attempt, &current);
     if (!current.failed) {
       return out;
     }
     const cm_failure failure = *cm_last_failure();
-    if (failure.status != CM_OUT_OF_MEMORY) {
-      cm_raise();
+    // A library's failure may be the first sign of a fault of the device, which is the real cause.
+    if (cm_device.backend == NULL || cm_device.backend->synchronize() != CM_OK ||
+        failure.status != CM_OUT_OF_MEMORY) {
+      return NULL;
     }
     const bool freed = cm_collect_for_refused(cm_run_collector) || cm_settle_expressions();
     // The back end may have made room itself, so there is always a second attempt.
     if (!freed && !first) {
       cm_fail(failure.status, "%s", failure.message);
-      cm_raise();
+      return NULL;
     }
   }
+}
+
+SEXP cm_guard(SEXP (*entry)(const void *arguments), const void *arguments) {
+  SEXP out = cm_attempt(entry, arguments);
+  if (out == NULL) {
+    cm_raise();
+  }
+  return out;
 }

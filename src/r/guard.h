@@ -6,7 +6,11 @@
 
 #include "r/api.h"
 
-SEXP cm_guard(SEXP (*entry)(const SEXP *arguments), const SEXP *arguments);
+// Runs `entry` in a scope, and again after making room if memory runs out. Returns a null pointer
+// if it still fails.
+SEXP cm_attempt(SEXP (*entry)(const void *arguments), const void *arguments);
+// The same, but raises the failure.
+SEXP cm_guard(SEXP (*entry)(const void *arguments), const void *arguments);
 // Raises the recorded failure as an R condition.
 void cm_raise(void) __attribute__((noreturn));
 // Calls one of the package's R functions.

@@ -3,7 +3,6 @@
 #include "core/assign.h"
 #include "core/evaluate.h"
 #include "core/expression.h"
-#include "core/transfer.h"
 #include "r/payload.h"
 
 // Saved objects carry this attribute, so it must keep its name and value.
@@ -33,6 +32,8 @@ SEXP cm_r_are_operands(SEXP values) {
   }
   return Rf_ScalarLogical(all);
 }
+
+SEXP cm_r_is_same_object(SEXP x, SEXP y) { return Rf_ScalarLogical(x == y); }
 
 static cm_type host_type_of(SEXP x) {
   if (TYPEOF(x) == REALSXP) {
@@ -102,6 +103,12 @@ cm_matrix cm_matrix_operand(SEXP x) {
   const bool is_matrix = Rf_isMatrix(x);
   return cm_shaped(cm_operand(x), is_matrix ? Rf_nrows(x) : XLENGTH(x),
                    is_matrix ? Rf_ncols(x) : 1);
+}
+
+cm_host_matrix cm_host_operand(SEXP x) {
+  const bool is_matrix = Rf_isMatrix(x);
+  return (cm_host_matrix){XLENGTH(x) > 0 ? (void *)DATAPTR_RO(x) : NULL, host_type_of(x),
+                          is_matrix ? Rf_nrows(x) : XLENGTH(x), is_matrix ? Rf_ncols(x) : 1};
 }
 
 cm_target cm_target_of(SEXP x, const char *argument) {
@@ -200,15 +207,11 @@ bool cm_put(SEXP list, int k, SEXP value) {
 SEXP cm_failed(void) { return cm_last_failure()->status == CM_DECLINED ? R_NilValue : NULL; }
 
 // Changes `fresh` itself: a copy would count as a second owner of the data until it was collected.
-SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes) {
-  if (fresh == NULL || Rf_xlength(attributes) == 0) {
-    return fresh;
-  }
-  PROTECT(fresh);
+void cm_set_attributes(SEXP fresh, SEXP attributes) {
   SEXP names = PROTECT(Rf_getAttrib(attributes, R_NamesSymbol));
   // `dim` goes first, as the others are checked against it.
   for (int pass = 0; pass < 2; pass++) {
-    for (R_xlen_t k = 0; k < XLENGTH(attributes); k++) {
+    for (R_xlen_t k = 0; k < Rf_xlength(attributes); k++) {
       SEXP name = Rf_installTrChar(STRING_ELT(names, k));
       if ((name == R_DimSymbol) == (pass == 0) && name != R_ClassSymbol &&
           name != precision_symbol() && VECTOR_ELT(attributes, k) != R_NilValue) {
@@ -216,8 +219,15 @@ SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes) {
       }
     }
   }
-  cm_classify(fresh, false);
-  UNPROTECT(2);
+  UNPROTECT(1);
+}
+
+SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes) {
+  if (fresh != NULL && Rf_xlength(attributes) > 0) {
+    cm_set_attributes(PROTECT(fresh), attributes);
+    cm_classify(fresh, false);
+    UNPROTECT(1);
+  }
   return fresh;
 }
 

@@ -3,6 +3,7 @@
 #define CM_R_HANDLE_H
 
 #include "core/matrix.h"
+#include "core/transfer.h"
 #include "r/api.h"
 
 bool cm_is_device_array(SEXP x);
@@ -14,6 +15,8 @@ cm_array *cm_operand(SEXP x);
 cm_array *cm_operand_as(SEXP x, cm_type type);
 // The same with its shape. A vector is one column.
 cm_matrix cm_matrix_operand(SEXP x);
+// The numbers of an ordinary object where they are, in the same shape.
+cm_host_matrix cm_host_operand(SEXP x);
 
 typedef struct {
   cm_array *array;
@@ -34,6 +37,8 @@ SEXP cm_new_list(const char *const *names);
 bool cm_put(SEXP list, int k, SEXP value);
 // What an entry point returns after a failure: R's NULL if the input is left to base R.
 SEXP cm_failed(void);
+// Sets those in the list, other than the next two functions' own.
+void cm_set_attributes(SEXP fresh, SEXP attributes);
 // Sets the class and the precision attribute that fit the data and `dim`.
 void cm_classify(SEXP fresh, bool single);
 void cm_declassify(SEXP fresh);

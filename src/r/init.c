@@ -1,5 +1,6 @@
 #include <R_ext/Visibility.h>
 
+#include "r/c_api.h"
 #include "r/guard.h"
 #include "r/payload.h"
 
@@ -20,7 +21,8 @@
 #define UNPACKED_6 UNPACKED_5, arguments[5]
 
 #define GUARDED_ENTRY(name, count)                                                                 \
-  static SEXP unpack_##name(const SEXP *arguments) {                                               \
+  static SEXP unpack_##name(const void *packed) {                                                  \
+    const SEXP *arguments = packed;                                                                \
     (void)arguments;                                                                               \
     return cm_r_##name(UNPACKED_##count);                                                          \
   }                                                                                                \
@@ -43,4 +45,5 @@ attribute_visible void R_init_cudamatrix(DllInfo *dll) {
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
   cm_register_payload_classes(dll);
+  cm_register_c_api();
 }

@@ -168,7 +168,9 @@ static SEXP current_host_copy(SEXP payload) {
     if (R_altrep_data2(payload) == R_NilValue) {
       R_set_altrep_data2(payload, Rf_allocVector(cm_host_type(self->type), self->length));
     }
-    cm_ready_device();
+    if (cm_ready_device() != CM_OK) {
+      cm_raise();
+    }
   }
   SEXP host = R_altrep_data2(payload);
   cm_array *array = cm_payload_array(payload);

@@ -6,6 +6,7 @@
 
 #include "core/layout.h"
 #include "r/sparse.h"
+#include "r/tiled.h"
 
 typedef struct {
   cm_matrix matrix;
@@ -58,8 +59,12 @@ static void copy_dimnames(SEXP dimnames, SEXP labels, int to, const factor *from
   }
 }
 
-static SEXP wrap_product(cm_array *product, const factor *x, const factor *y) {
-  SEXP out = PROTECT(cm_wrap_matrix(cm_shaped(product, cm_rows(x->matrix), cm_cols(y->matrix))));
+// Passes NULL on.
+static SEXP with_dimnames(SEXP out, const factor *x, const factor *y) {
+  if (out == NULL) {
+    return NULL;
+  }
+  PROTECT(out);
   if (x->dimnames != R_NilValue || y->dimnames != R_NilValue) {
     SEXP dimnames = PROTECT(Rf_allocVector(VECSXP, 2));
     SEXP labels = PROTECT(Rf_allocVector(STRSXP, 2));
@@ -85,6 +90,18 @@ static cm_status check_shapes(cm_matrix x, cm_matrix y) {
              : cm_fail(CM_INVALID, "the product would have more than %d rows or columns", INT_MAX);
 }
 
+static cm_status settle_shapes(factor *x, factor *y, bool trans_x, bool trans_y) {
+  if ((x->is_vector && x->dimnames != R_NilValue) || (y->is_vector && y->dimnames != R_NilValue)) {
+    return cm_fail(CM_DECLINED, "an operand is a labelled array of rank other than 2");
+  }
+  orient_vectors(x, y, trans_x, trans_y);
+  empty_if_unmatched(x, y, cm_cols(x->matrix), cm_rows(y->matrix));
+  if (!trans_y) {
+    empty_if_unmatched(y, x, cm_rows(y->matrix), cm_cols(x->matrix));
+  }
+  return check_shapes(x->matrix, y->matrix);
+}
+
 static cm_array *multiply(SEXP x, SEXP y, cm_matrix left, cm_matrix right) {
   left.array = cm_is_operand(x) ? cm_operand(x) : NULL;
   right.array = x == y ? left.array : cm_is_operand(y) ? cm_operand(y) : NULL;
@@ -106,18 +123,30 @@ SEXP cm_r_product(SEXP x, SEXP y, SEXP trans_x, SEXP trans_y) {
   }
   factor left = describe(x, cm_as_flag(trans_x));
   factor right = describe(y, cm_as_flag(trans_y));
-  if ((left.is_vector && left.dimnames != R_NilValue) ||
-      (right.is_vector && right.dimnames != R_NilValue)) {
-    return R_NilValue;
+  if (settle_shapes(&left, &right, cm_as_flag(trans_x), cm_as_flag(trans_y)) != CM_OK) {
+    return cm_failed();
   }
-  orient_vectors(&left, &right, cm_as_flag(trans_x), cm_as_flag(trans_y));
-  empty_if_unmatched(&left, &right, cm_cols(left.matrix), cm_rows(right.matrix));
-  if (!cm_as_flag(trans_y)) {
-    empty_if_unmatched(&right, &left, cm_rows(right.matrix), cm_cols(left.matrix));
+  const cm_matrix product = cm_shaped(multiply(x, y, left.matrix, right.matrix),
+                                      cm_rows(left.matrix), cm_cols(right.matrix));
+  return with_dimnames(cm_wrap_matrix(product), &left, &right);
+}
+
+// The same from ordinary operands to an ordinary matrix.
+SEXP cm_r_host_product(SEXP x, SEXP y, SEXP trans_x, SEXP trans_y, SEXP type, SEXP progress) {
+  factor left = describe(x, cm_as_flag(trans_x));
+  factor right = describe(y, cm_as_flag(trans_y));
+  if (settle_shapes(&left, &right, cm_as_flag(trans_x), cm_as_flag(trans_y)) != CM_OK) {
+    return cm_failed();
   }
-  if (check_shapes(left.matrix, right.matrix) != CM_OK) {
-    return NULL;
+  const cm_matrix factors[] = {left.matrix, right.matrix};
+  SEXP out =
+      PROTECT(Rf_allocMatrix(REALSXP, (int)cm_rows(left.matrix), (int)cm_cols(right.matrix)));
+  cm_host_job job = cm_job_of(x, y, out, type, progress);
+  for (int role = CM_FIRST; role <= CM_SECOND; role++) {
+    job.matrices[role].rows = factors[role].rows;
+    job.matrices[role].cols = factors[role].cols;
   }
-  cm_array *product = multiply(x, y, left.matrix, right.matrix);
-  return product != NULL ? wrap_product(product, &left, &right) : NULL;
+  const cm_status status = cm_tiled_product(&job, left.matrix.transposed, right.matrix.transposed);
+  UNPROTECT(1);
+  return with_dimnames(status == CM_OK ? out : NULL, &left, &right);
 }

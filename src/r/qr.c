@@ -61,3 +61,13 @@ SEXP cm_r_least_squares(SEXP x, SEXP y, SEXP tolerance) {
   UNPROTECT(1);
   return done ? out : NULL;
 }
+
+// The R of a tall `x`, with no pivoting.
+SEXP cm_r_triangular_factor(SEXP x) {
+  const cm_matrix a = cm_matrix_operand(x);
+  cm_tall_qr qr;
+  return a.array != NULL &&
+                 cm_factor_tall(a, cm_floating_type(a.array, a.array), CM_QR_THIN, &qr) == CM_OK
+             ? cm_wrap_matrix(qr.r)
+             : NULL;
+}

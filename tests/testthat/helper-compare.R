@@ -100,6 +100,24 @@ in_new_process <- function(code, ..., env = character()) {
     file.path(R.home("bin"), "Rscript"), c("-e", shQuote(script), files),
     env = c("R_TESTS=", env), stdout = TRUE, stderr = TRUE, timeout = 300
   ))
-  if (!file.exists(files[[2]])) stop(paste(log, collapse = "\n"))
+  if (!is.null(attr(log, "status"))) stop(paste(log, collapse = "\n"))
   readRDS(files[[2]])
 }
+
+with_warnings <- function(code) {
+  seen <- character()
+  value <- withCallingHandlers(code, warning = function(w) {
+    seen <<- c(seen, conditionMessage(w))
+    invokeRestart("muffleWarning")
+  })
+  list(value = value, warnings = seen[seen != "NaNs produced"])
+}
+
+# Runs `code` until R stops it at its next check for an interrupt.
+within_seconds <- function(seconds, code) {
+  setTimeLimit(elapsed = seconds, transient = TRUE)
+  on.exit(setTimeLimit())
+  code
+}
+
+skip_if_instrumented <- function(reason) skip_if(nzchar(Sys.getenv("CUDAMATRIX_TEST_INSTRUMENTED")), reason)

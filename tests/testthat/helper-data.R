@@ -55,3 +55,14 @@ residual_ratio <- function(x, approximation, eps = 2^-52) {
 orthogonality_ratio <- function(q, eps = 2^-52) base::norm(base::crossprod(q) - base::diag(ncol(q))) / (nrow(q) * eps)
 
 precisions <- c(double = 2^-52, single = 2^-23)
+
+# A regression with an aliased column, and responses for the usual families.
+regression_data <- function(rows, cols = 6) {
+  x <- labelled(cbind(1, random_matrix(rows, cols - 1)))
+  x[, 4] <- x[, 2] - x[, 3]
+  eta <- drop(x %*% rep(0.2, cols))
+  list(
+    x = x, normal = eta + rnorm(rows), binary = rbinom(rows, 1, plogis(eta)), count = rpois(rows, exp(eta)),
+    positive = rgamma(rows, 5, 5 / exp(eta)), w = rpois(rows, 2), offset = runif(rows) / 10
+  )
+}

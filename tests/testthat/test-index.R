@@ -131,3 +131,10 @@ test_that("filling a matrix column by column does not copy it each time", {
   expect_identical(gathergpu(x), matrix(0:199 + 0, 1000, 200, byrow = TRUE))
   expect_lt(cost$bytes_allocated, 5 * 8 * length(x))
 })
+
+test_that("a replacement function takes its last argument for the value", {
+  expect_like_base(function(x) `[<-`(x, , 2, 7), diag(2))
+  expect_like_base(function(x) `[<-`(x, 7), diag(2))
+  expect_like_base(function(x) `[[<-`(x, 3, 7), diag(2))
+  expect_like_matrix(function(x) `[<-`(x, 1, , 7), as_general(diag(2)), dense_reference = TRUE)
+})

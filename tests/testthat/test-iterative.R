@@ -167,12 +167,7 @@ test_that("a run can be interrupted, and leaks nothing", {
   factors <- ilugpu(bandedgpu(list(rep(1, 1e5)), 0))
   before <- live_bytes()
   for (solver in list(jacobigpu, function(...) gmresgpu(..., preconditioner = factors))) {
-    interrupted <- function() {
-      setTimeLimit(elapsed = 0.5, transient = TRUE)
-      on.exit(setTimeLimit())
-      solver(a, b, tol = 0, maxit = 1e7)
-    }
-    expect_error(interrupted(), "time limit")
+    expect_error(within_seconds(0.5, solver(a, b, tol = 0, maxit = 1e7)), "time limit")
   }
   expect_identical(live_bytes(), before)
 })

@@ -10,6 +10,7 @@ test_that("memory returns when an array is freed or collected", {
 })
 
 test_that("a loop may allocate 100 times the limit, and spends little time collecting", {
+  skip_if_instrumented("a sanitizer distorts times")
   out <- in_new_process({
     suppressMessages(library(Matrix))
     library(cudamatrix)

@@ -39,15 +39,6 @@ test_that("lmfitgpu names what is wrong with its input", {
   expect_error(lmfitgpu(iris, iris[[1]]), "Species")
 })
 
-with_warnings <- function(code) {
-  seen <- character()
-  value <- withCallingHandlers(code, warning = function(w) {
-    seen <<- c(seen, conditionMessage(w))
-    invokeRestart("muffleWarning")
-  })
-  list(value = value, warnings = seen[seen != "NaNs produced"])
-}
-
 expect_like_glm <- function(call, tolerance = 1e-8, derived = TRUE) {
   call <- substitute(call)
   expected <- with_warnings(eval.parent(call))

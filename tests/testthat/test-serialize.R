@@ -35,7 +35,7 @@ test_that("saved arrays open without the package", {
 test_that("a loaded array is uploaded once, and can be written in place", {
   x <- unserialize(serialize(creategpu(1:100, type = "single"), NULL))
   names(x) <- seq_along(x)
-  expect_equal(cost_of(for (i in 1:3) sum(x))$bytes_uploaded, 800)
+  expect_equal(cost_of(for (i in 1:3) sum(x))$bytes_uploaded, 400)
   expect_true(is_single(scalgpu(x, 2)))
   expect_identical(sum(x), 10100)
 })

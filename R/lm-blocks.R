@@ -1,0 +1,40 @@
+# Linear models for rows that come in blocks. The triangular factor of the weighted cbind(x, y) is a
+# small problem with the same coefficients, rank and residual sums of squares.
+
+# A response with no rows, which keeps the shape and the labels.
+response_columns <- function(y) if (is.matrix(y)) matrix(0, 0, ncol(y), dimnames = list(NULL, colnames(y)))
+
+prepare_linear <- function(variables) {
+  data <- linear_data(variables$x, variables$y, variables$w)
+  list(data = data, layout = list("columns of 'y'" = response_columns(data$y)))
+}
+
+summarise_linear <- function(block) {
+  model <- linear_model(block)
+  list(
+    triangle = triangular_factor(model$weighted(cbind(as_double_matrix(model$x), model$y))),
+    sums = c(counted = as.double(model$counted), single = real_type(model$x) == "single")
+  )
+}
+
+fit_linear_source <- function(source, labels, response, tol) {
+  summary <- source(summarise_linear)
+  first <- seq_len(ncol(summary$triangle) - if (is.null(response)) 1 else ncol(response))
+  x <- summary$triangle[, first, drop = FALSE]
+  y <- relabel(summary$triangle[, -first, drop = FALSE], list(
+    dim = if (!is.null(response)) c(nrow(x), ncol(response)), dimnames = dimnames(response)
+  ))
+  colnames(x) <- labels
+  model <- list(x = x, y = y, weighted = identity, counted = as_count(summary$sums[["counted"]]))
+  tol <- rank_tolerance(tol, constant(0, if (summary$sums[["single"]] > 0) "single" else "double", 0))
+  gathergpu(fit_linear(model, tol)[c("coefficients", "std.errors", "rank", "df.residual")])
+}
+
+stream_linear <- function(data, height, tol) {
+  if (!is.matrix(data$x)) data$x <- as.matrix(data$x)
+  out <- fit_linear_source(block_source(data, height), colnames(data$x), response_columns(data$y), tol)
+  y <- gathergpu(data$y)
+  fitted <- mmgpu(data$x, as.matrix(replace(out$coefficients, is.na(out$coefficients), 0)))
+  attributes(fitted) <- shape_of(y)
+  append(out, list(residuals = y - fitted, fitted.values = fitted), 2)
+}
