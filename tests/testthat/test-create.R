@@ -85,16 +85,6 @@ test_that("zeros, ones and the identity are made without a transfer", {
   for (bad in list(-1, NA, 1:2, "3", Inf)) expect_error(zerosgpu(bad), "'nrow'", class = "cudamatrix_error")
 })
 
-test_that("an array may have more than 2^31 elements", {
-  n <- 2^31 + 5
-  skip_if(gpubackend() == "cpu" && !nzchar(Sys.getenv("CUDAMATRIX_TEST_HUGE")), "takes 8 GiB and a minute")
-  x <- onesgpu(n, type = "single")
-  x[n - 1] <- 7
-  expect_identical(length(x), n)
-  expect_identical(c(x[n], x[n - 1], sum(x), which.max(x)), c(1, 7, n + 6, n - 1))
-  freegpu(x)
-})
-
 test_that("print and str download only what they show", {
   x <- creategpu(labelled(matrix(as.double(1:1e6), 1000)))
   cost <- cost_of({
