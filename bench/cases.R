@@ -4,7 +4,8 @@
 # `place` replaces creategpu() for the first input.
 # `base` replaces `run` for base R, and `expected` does so where base R's time means nothing.
 # `check` compares the two results, which by default must be all.equal. A case with
-# `bandwidth` moves that many bytes, and its target is a share of the device's copy rate.
+# `bandwidth` moves that many bytes, and its target is a share of the device's copy rate. One with
+# `rival` is measured against that function of the inputs' device copies, and not against the peers.
 
 agree <- function(actual, expected) {
   identical(actual, expected) || isTRUE(all.equal(actual, expected, tolerance = 1e-9))
@@ -142,6 +143,20 @@ cases <- list(
   download_1GiB = list(
     target = 5, inputs = function() list(x = uniform(2^27)),
     run = function(x) gathergpu(x), expected = function(x) x
+  ),
+  host_matmul_4096 = list(
+    target = 4, inputs = function() list(a = uniform(4096, 4096), b = uniform(4096, 4096)), stay_on_host = TRUE,
+    run = function(a, b) mmgpu(a, b), base = function(a, b) a %*% b
+  ),
+  streamed_matmul_16384 = list(
+    target = 0.7, inputs = function() list(a = uniform(16384, 16384), b = uniform(16384, 16384)), stay_on_host = TRUE,
+    run = function(a, b) {
+      old <- options(cudamatrix.memory_limit = 8 * (length(a) + length(b)) / 4)
+      on.exit(options(old))
+      mmgpu(a, b)
+    },
+    rival = function(a, b) a %*% b, expected = function(a, b) a %*% (b %*% cos(1:16384)),
+    check = function(actual, expected) agree(actual %*% cos(1:16384), expected)
   ),
   solve_8192 = list(
     target = 0.85, inputs = function() list(a = uniform(8192, 8192), b = uniform(8192)),

@@ -164,6 +164,11 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
     def thin_svd(x: Any) -> Any:
         return xp.linalg.svd(x, full_matrices=False)
 
+    def host_product() -> Call:
+        a, b = numpy.random.random((2, 4096, 4096))
+        product = peer.compile(lambda x, y: x @ y)
+        return lambda: peer.download(product(peer.upload(a), peer.upload(b)))
+
     square, long, gibibyte = (8192, 8192), (10**8,), (2**27,)
     return {
         "copy_1e8": lambda: plain(peer.copy, peer.uniform(long)),
@@ -173,6 +178,7 @@ def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
         "crossprod_1e6x200": on(lambda x: x.T @ x, (10**6, 200)),
         "upload_1GiB": lambda: plain(peer.upload, numpy.random.random(gibibyte)),
         "download_1GiB": lambda: plain(peer.download, peer.uniform(gibibyte)),
+        "host_matmul_4096": host_product,
         "solve_8192": on(xp.linalg.solve, square, (8192,)),
         "chol_8192": cholesky,
         "eigen_4096": eigen,

@@ -1,6 +1,7 @@
 # Times the cases whose names match the first argument, checks each result against base R, runs the
 # peers that are installed, and prints the ratios. Run it from the project's root.
 suppressPackageStartupMessages(library(cudamatrix))
+source("bench/timing.R")
 source("bench/cases.R")
 source("bench/jobs.R")
 cases <- lapply(c(cases, jobs), function(case) modifyList(list(check = agree), case))
@@ -8,21 +9,6 @@ cases <- lapply(c(cases, jobs), function(case) modifyList(list(check = agree), c
 pattern <- c(commandArgs(TRUE), "")[[1]]
 cases <- cases[grepl(pattern, names(cases))]
 if (length(cases) == 0) stop("no case matches '", pattern, "'")
-
-# The method of bench/peers.py: the median wall time of up to 100 calls, after a warm-up.
-median_ms <- function(call) {
-  times_within <- function(seconds, most) {
-    times <- numeric()
-    while (length(times) < 3 || length(times) < most && sum(times) < seconds) {
-      start <- unclass(Sys.time())
-      call()
-      times <- c(times, unclass(Sys.time()) - start)
-    }
-    times
-  }
-  times_within(0.5, Inf)
-  1000 * median(times_within(0.7, 100))
-}
 
 measure <- function(case) {
   set.seed(1)
@@ -36,7 +22,11 @@ measure <- function(case) {
   reference <- c(case$expected, case$base, case$run)[[1]]
   base <- 1000 * system.time(expected <- do.call(reference, host))[["elapsed"]]
   right <- case$check(actual, expected)
-  list(ours = ours, base = if (is.null(case$expected)) base else NA, right = right)
+  rival <- if (!is.null(case$rival)) {
+    resident <- lapply(host, creategpu)
+    median_ms(function() gpusync(do.call(case$rival, resident)))
+  }
+  list(ours = ours, base = if (is.null(case$expected)) base else NA, rival = rival, right = right)
 }
 
 # A table of milliseconds, with a row for each case and a column for each peer.
@@ -59,6 +49,7 @@ copy_rate <- function() {
 
 # The peers go first, while the card's memory is free.
 peers <- time_peers(c("copy_1e8", names(cases)))
+print(peers, digits = 4)
 fastest <- apply(peers, 1, function(times) if (all(is.na(times))) NA else min(times, na.rm = TRUE))
 bytes_per_ms <- max(copy_rate(), 16e8 / fastest[["copy_1e8"]], na.rm = TRUE)
 
@@ -71,7 +62,7 @@ rows <- lapply(names(cases), function(name) {
   } else if (isTRUE(case$against_base)) {
     result$base / result$ours
   } else {
-    c(case$target_ms, fastest[[name]])[[1]] / result$ours
+    c(case$target_ms, result$rival, fastest[[name]])[[1]] / result$ours
   }
   target <- c(case[["target"]], 1)[[1]]
   verdict <- if (!result$right) "WRONG" else if (is.na(ratio)) "" else if (ratio >= target) "met" else "missed"

@@ -1,0 +1,15 @@
+# The method of bench/peers.py: the median wall time of up to 100 calls, after a warm-up. `share` shortens
+# both.
+median_ms <- function(call, share = 1) {
+  times_within <- function(seconds, most) {
+    times <- numeric()
+    while (length(times) < 3 || length(times) < most && sum(times) < share * seconds) {
+      start <- unclass(Sys.time())
+      call()
+      times <- c(times, unclass(Sys.time()) - start)
+    }
+    times
+  }
+  times_within(0.5, Inf)
+  1000 * median(times_within(0.7, 100))
+}
