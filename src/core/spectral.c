@@ -2,6 +2,7 @@
 
 #include "core/evaluate.h"
 #include "core/expression.h"
+#include "core/gram_svd.h"
 #include "core/layout.h"
 #include "core/product.h"
 #include "core/reduce.h"
@@ -13,6 +14,8 @@
 #define FAST_SVD_FROM 32
 #define FAST_VALUES_FROM 256
 #define FAST_VALUES_TO 8192
+// The order from which the way through the Gram matrix is tried before both.
+#define GRAM_SVD_FROM 128
 
 typedef enum { SVD_FAST, SVD_ROBUST, EIGEN_SYMMETRIC, EIGEN_GENERAL } method;
 
@@ -98,7 +101,21 @@ static cm_status polish_small_values(cm_matrix a, cm_spectrum *svd) {
   return CM_OK;
 }
 
+static cm_status gram_svd(cm_matrix a, double slack, cm_spectrum *out) {
+  CM_TRY(cm_gram_svd(a, out));
+  return verify(a, out, slack);
+}
+
 static cm_status fast_svd(cm_matrix a, double slack, cm_spectrum *out) {
+  if (a.rows >= GRAM_SVD_FROM && a.array->type == CM_DOUBLE) {
+    const cm_scope scope = cm_open_scope();
+    const cm_status status = gram_svd(a, slack, out);
+    if (status != CM_INVALID && status != CM_DECLINED) {
+      return status;
+    }
+    cm_close_scope(scope);
+    cm_device.counters.fallbacks += 1;
+  }
   CM_TRY(decompose(SVD_FAST, a.array, a.rows, true, out));
   CM_TRY(verify(a, out, slack));
   return polish_small_values(a, out);

@@ -45,7 +45,12 @@ test_that("each fast method hands over when its check fails", {
   x <- random_matrix(150, 150)
   expect_identical(cost_of(expect_good_svd(x))$fallbacks, 0)
   strict <- function(x) cudamatrix:::decompose_svd(x, NULL, NULL, slack = 0)
-  expect_identical(cost_of(expect_good_svd(x, decompose = strict))$fallbacks, 1)
+  expect_identical(cost_of(expect_good_svd(x, decompose = strict))$fallbacks, 2)
+  square <- function(d) cost_of(expect_good_svd(with_singular_values(150, 150, d)))$fallbacks
+  expect_identical(square(1e5^-(0:149 / 149)), 0)
+  expect_identical(square(1e10^-(0:149 / 149)), 1)
+  # Well enough conditioned to be tried through the Gram matrix, which cannot tell the small values apart.
+  expect_identical(square(c(rep(1, 75), 1e-5 + 1e-13 * 75:1)), 1)
   tall <- function(condition) creategpu(with_singular_values(500, 20, condition^-(0:19 / 19)))
   expect_identical(cost_of(svd(tall(1e6)))$fallbacks, 0)
   expect_identical(cost_of(svd(tall(1e10)))$fallbacks, 1)
