@@ -71,6 +71,10 @@ void *cm_resource(size_t size, void (*clean_up)(void *)) {
 }
 
 cm_array *cm_new_recipe(cm_array_kind kind, cm_type type, int64_t length) {
+  if (length < 0) {
+    cm_fail(CM_INVALID, "the result's length is missing, negative or too large");
+    return NULL;
+  }
   if (!add_holding((holding){0})) {
     return NULL;
   }

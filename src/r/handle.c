@@ -206,7 +206,6 @@ bool cm_put(SEXP list, int k, SEXP value) {
 
 SEXP cm_failed(void) { return cm_last_failure()->status == CM_DECLINED ? R_NilValue : NULL; }
 
-// Changes `fresh` itself: a copy would count as a second owner of the data until it was collected.
 void cm_set_attributes(SEXP fresh, SEXP attributes) {
   SEXP names = PROTECT(Rf_getAttrib(attributes, R_NamesSymbol));
   // `dim` goes first, as the others are checked against it.
@@ -222,6 +221,7 @@ void cm_set_attributes(SEXP fresh, SEXP attributes) {
   UNPROTECT(1);
 }
 
+// Changes `fresh` itself: a copy would count as a second owner of the data until it was collected.
 SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes) {
   if (fresh != NULL && Rf_xlength(attributes) > 0) {
     cm_set_attributes(PROTECT(fresh), attributes);

@@ -45,7 +45,11 @@ void cm_declassify(SEXP fresh);
 
 cm_type cm_type_named(SEXP name);
 
-static inline int64_t cm_as_count(SEXP x) { return (int64_t)Rf_asReal(x); }
+// -1 for what is missing or out of range, which no array takes as its length.
+static inline int64_t cm_as_count(SEXP x) {
+  const double value = Rf_asReal(x);
+  return fabs(value) < 0x1p63 ? (int64_t)value : -1;
+}
 
 static inline bool cm_as_flag(SEXP x) { return Rf_asLogical(x) == TRUE; }
 
