@@ -4,7 +4,9 @@
 
 #include "core/evaluate.h"
 #include "core/expression.h"
+#include "core/layout.h"
 #include "core/memory.h"
+#include "core/reduce.h"
 
 enum { OFFSETS, DIAGONALS, OPERAND, ADDEND };
 
@@ -17,7 +19,34 @@ cm_status cm_store_banded(cm_banded *a, cm_type type) {
 }
 
 cm_bands cm_bands_of(cm_banded a) {
-  return (cm_bands){a.rows, a.cols, (int)a.offsets->length, a.offsets->data, a.diagonals->data};
+  return (cm_bands){a.rows, a.cols, (int)a.offsets->length, a.offsets->data, a.diagonals->data,
+                    false};
+}
+
+static cm_status is_nowhere(cm_array *test, bool *out) {
+  double any = 0;
+  CM_TRY(cm_reduce_all(test, CM_REDUCE_ANY, false, &any));
+  *out = any == 0;
+  return CM_OK;
+}
+
+cm_status cm_is_symmetric(cm_banded a, bool *out) {
+  const int64_t count = a.offsets->length, half = count / 2, length = half * a.rows;
+  cm_array *opposite = cm_times(cm_slice(a.offsets, count - 1, count, -1), -1);
+  CM_TRY(is_nowhere(cm_binary(CM_OP_UNEQUAL, a.offsets, opposite), out));
+  if (!*out || half == 0) {
+    return CM_OK;
+  }
+  cm_array *columns =
+      cm_binary(CM_OP_ADD, cm_recycle(cm_cast(cm_sequence(a.rows), CM_DOUBLE), length),
+                cm_by_column(cm_slice(a.offsets, 0, half, 1), a.rows));
+  cm_array *starts = cm_times(
+      cm_binary(CM_OP_SUBTRACT, cm_number((double)count), cm_sequence(half)), (double)a.rows);
+  cm_array *images =
+      cm_lookup(a.diagonals, cm_binary(CM_OP_ADD, columns, cm_by_column(cm_store(starts), a.rows)));
+  cm_array *differs = cm_binary(CM_OP_UNEQUAL, cm_slice(a.diagonals, 0, length, 1), images);
+  return is_nowhere(cm_binary(CM_OP_AND, cm_binary(CM_OP_GREATER, columns, cm_number(0)), differs),
+                    out);
 }
 
 cm_array *cm_banded_multiply(cm_banded a, cm_matrix x) {

@@ -13,6 +13,8 @@ typedef struct {
 cm_status cm_store_banded(cm_banded *a, cm_type type);
 // Of a stored matrix.
 cm_bands cm_bands_of(cm_banded a);
+// To the last bit, for a square matrix with at least one diagonal.
+cm_status cm_is_symmetric(cm_banded a, bool *out);
 
 cm_array *cm_banded_multiply(cm_banded a, cm_matrix x);
 // Whether `product` is waiting, and can take `addend`.

@@ -10,6 +10,8 @@
 #define SMALLEST_BATCH 4
 #define LARGEST_BATCH 32
 #define UNBROKEN_FACTOR 4
+// Bands of up to this many elements run a batch in one short kernel, which ends at a stop.
+#define SMALL_BANDS ((int64_t)1 << 19)
 
 // A step that reads its neighbours writes to a second vector, which then takes the place of the
 // first.
@@ -80,8 +82,9 @@ static cm_status run_batch(cm_solver *s) {
   const bool unbroken = cm_has_bands(s) && s->lower == NULL;
   const int64_t before = s->scalars.iteration;
   const int64_t wanted = cm_smaller(SMALLEST_BATCH + before / 4, LARGEST_BATCH);
-  const int64_t count =
-      cm_smaller(wanted * (unbroken ? UNBROKEN_FACTOR : 1), s->problem.most - before);
+  const bool small = unbroken && s->problem.a.banded.diagonals->length <= SMALL_BANDS;
+  const int64_t size = small ? CM_HISTORY_LENGTH - 2 : wanted * (unbroken ? UNBROKEN_FACTOR : 1);
+  const int64_t count = cm_smaller(size, s->problem.most - before);
   CM_TRY(unbroken ? issue_unbroken(s, count) : issue(s, count));
   CM_TRY(cm_fetch_scalars(s));
   const int64_t done = s->scalars.iteration - before, swaps = unbroken ? 0 : count;

@@ -6,6 +6,8 @@
 #include "core/transfer.h"
 
 #define SCALAR_WORDS ((int64_t)(sizeof(cm_solver_scalars) / sizeof(double)))
+// A shorter system stays in the cache, so its symmetry saves nothing.
+#define SYMMETRY_PAYS_FROM ((int64_t)1 << 18)
 
 static cm_status store_matrix(cm_any_matrix *a, cm_type type) {
   if (a->dense.array != NULL) {
@@ -34,6 +36,9 @@ cm_status cm_prepare_solver(cm_solver *s) {
   const cm_type type = p->b->type;
   CM_TRY(store_matrix(&s->problem.a, type));
   CM_TRY(store_preconditioner(s, type));
+  if (cm_has_bands(s) && p->b->length >= SYMMETRY_PAYS_FROM) {
+    CM_TRY(cm_is_symmetric(p->a.banded, &s->symmetric));
+  }
   const bool preconditioned = s->lower != NULL || (p->diagonal != NULL && p->method != CM_JACOBI);
   const struct {
     cm_array **vector;
@@ -108,6 +113,7 @@ cm_status cm_run_step(cm_solver *s, cm_step step, cm_array *source, cm_array *im
                        .shadow = data_of(s->shadow)};
   if (cm_has_bands(s)) {
     call.bands = cm_bands_of(s->problem.a.banded);
+    call.bands.symmetric = s->symmetric;
   } else if (cm_step_multiplies(step)) {
     CM_TRY(cm_apply_matrix(s, source, image));
   }

@@ -85,7 +85,7 @@ cm_status cm_cpu_steps(const cm_step_call *calls, int period, int count) {
     for (int64_t i = 0; i < call->length; i++) {
       cm_step_element(call->step, call->type, call, weights, i, sums);
     }
-    if (cm_step_sums(call->step)) {
+    if (cm_step_sums(call->step) > 0) {
       cm_conclude_step(call->step, call->scalars, sums);
     }
   }

@@ -18,12 +18,17 @@ static __device__ double2 partial_sums[2][MOST_BLOCKS];
 
 static __device__ double2 add(double2 a, double2 b) { return make_double2(a.x + b.x, a.y + b.y); }
 
-// Thread 0 gets the sum.
-template <int BLOCK> static __device__ double2 block_sum(double2 own) {
+template <int BLOCK, int WHICH> static __device__ double reduce(double own) {
   using Reduce =
-      std::conditional_t<BLOCK == WARP, cub::WarpReduce<double2>, cub::BlockReduce<double2, BLOCK>>;
+      std::conditional_t<BLOCK == WARP, cub::WarpReduce<double>, cub::BlockReduce<double, BLOCK>>;
   __shared__ typename Reduce::TempStorage storage;
-  return Reduce(storage).Reduce(own, [](double2 a, double2 b) { return add(a, b); });
+  return Reduce(storage).Sum(own);
+}
+
+// Thread 0 gets the sums that the step forms.
+template <int BLOCK> static __device__ double2 block_sum(cm_step step, double2 own) {
+  return make_double2(reduce<BLOCK, 0>(own.x),
+                      cm_step_sums(step) == 2 ? reduce<BLOCK, 1>(own.y) : 0);
 }
 
 // Done by the first BLOCK threads of a block, which are all of them or one warp.
@@ -40,7 +45,7 @@ static __device__ void conclude(cm_step step, cm_solver_scalars *scalars, const 
       own = add(own, block < gridDim.x ? __ldcg(&partials[block]) : make_double2(0, 0));
     }
   }
-  own = block_sum<BLOCK>(own);
+  own = block_sum<BLOCK>(step, own);
   if (threadIdx.x == 0) {
     const double sums[] = {own.x, own.y};
     cm_conclude_step(step, scalars, sums);
@@ -71,10 +76,10 @@ static __global__ void __launch_bounds__(THREADS)
     return;
   }
   double2 own = sweep<STEP, TYPE>(call, call.scalars, backwards);
-  if (!cm_step_sums(STEP)) {
+  if (cm_step_sums(STEP) == 0) {
     return;
   }
-  own = block_sum<THREADS>(own);
+  own = block_sum<THREADS>(STEP, own);
   if (threadIdx.x == 0) {
     partial_sums[0][blockIdx.x] = own;
     __threadfence();
@@ -118,8 +123,8 @@ static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
     default:
       break;
     }
-    const bool summing = cm_step_sums(call.step);
-    sums = summing ? block_sum<RESIDENT_THREADS>(sums) : sums;
+    const bool summing = cm_step_sums(call.step) > 0;
+    sums = summing ? block_sum<RESIDENT_THREADS>(call.step, sums) : sums;
     if (summing && threadIdx.x == 0) {
       partial_sums[k % 2][blockIdx.x] = sums;
     }

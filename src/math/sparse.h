@@ -22,6 +22,8 @@ typedef struct {
   int count;
   const int32_t *offsets;
   const void *diagonals;
+  // The lower diagonals are then read from their mirror images, which the cache already holds.
+  bool symmetric;
 } cm_bands;
 
 // out = sign A x + addend_sign addend, for `width` columns. `addend` may be NULL.
@@ -101,7 +103,10 @@ CM_FORMULA double cm_banded_row(const cm_bands *a, cm_type type, cm_blend vector
     for (int k = 0; k < CM_LOAD_GROUP; k++) {
       const int64_t column = group + k < a->count ? row + a->offsets[group + k] : -1;
       const bool inside = (uint64_t)column < (uint64_t)a->cols;
-      weights[k] = inside ? cm_load(a->diagonals, type, (group + k) * a->rows + row) : 0;
+      const int64_t place = a->symmetric && column < row
+                                ? (a->count - 1 - group - k) * a->rows + column
+                                : (group + k) * a->rows + row;
+      weights[k] = inside ? cm_load(a->diagonals, type, place) : 0;
       values[k] = cm_blend_at(vector, type, inside ? column : 0);
     }
     CM_UNROLL

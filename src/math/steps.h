@@ -60,7 +60,11 @@ CM_SHARED bool cm_step_multiplies(cm_step step) {
 }
 #undef CM_STEP_MULTIPLIES
 
-CM_SHARED bool cm_step_sums(cm_step step) {
+// How many sums the step forms.
+CM_SHARED int cm_step_sums(cm_step step) {
+  if (step == CM_STEP_BI_SMOOTH || step == CM_STEP_BI_FINISH) {
+    return 2;
+  }
   return step != CM_STEP_DIVIDE && step != CM_STEP_CG_TURN && step != CM_STEP_BI_TURN &&
          step != CM_STEP_BI_ADVANCE;
 }

@@ -25,6 +25,23 @@ test_that("every solver reaches its tolerance, in each storage and precision", {
   }
 })
 
+test_that("large banded systems are solved as they are, symmetric or nearly so", {
+  set.seed(2)
+  n <- 2^18 + 3
+  bands <- list(runif(n - 700), runif(n - 1), 5 + runif(n))
+  mirrored <- c(bands, bands[2:1])
+  offsets <- c(-700, -1, 0, 1, 700)
+  changed <- function(k, at) replace(mirrored, k, list(replace(mirrored[[k]], at, -1)))
+  systems <- list(
+    bandedgpu(mirrored, offsets), bandedgpu(changed(1, 1), offsets), bandedgpu(changed(4, n - 1), offsets),
+    bandedgpu(bands, offsets[1:3]), bandedgpu(bands[3], 0), bandedgpu(mirrored[-3], offsets[-3])
+  )
+  b <- rnorm(n)
+  steps <- function(a) gathergpu(gmresgpu(a, b, b, tol = 0, maxit = 1)$x)
+  for (a in systems) expect_equal(steps(a), steps(sparsegpu(a)), tolerance = 1e-13)
+  expect_lt(relative_residual(gathergpu(systems[[1]]), gathergpu(cggpu(systems[[1]], b)$x), b), 1.05e-8)
+})
+
 test_that("tol = 0 takes exactly the textbook's steps", {
   set.seed(2)
   host <- grid_matrix(20)
