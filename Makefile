@@ -67,7 +67,7 @@ dist:
 	mkdir -p $(BUILD) && cd $(BUILD) && R CMD build $(CURDIR)
 
 check: dist
-	@tools/need R:testthat R:MASS qpdf checkbashisms=devscripts
+	@tools/need R:testthat R:MASS R:codetools pandoc qpdf checkbashisms=devscripts
 	cd $(BUILD) && R CMD check --as-cran --no-manual --install-args="--configure-args='$(CONFIGURE_ARGS)'" \
 	  cudamatrix_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 

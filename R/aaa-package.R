@@ -40,7 +40,8 @@ setOldClass(c("gpusparse", paste0("gpufiller", 1:20)))
 setOldClass(c("gpubanded", "gpusparse"))
 setOldClass(c("gpuqr", "qr"))
 
-utils::globalVariables(".Generic")
+# The last three are in the defaults that La.svd() and qr.X() bring from base R.
+utils::globalVariables(c(".Generic", "n", "p", "R"))
 
 # Gives a base function a method for each way to place device arrays in the named arguments.
 # With no setGeneric() this masks nothing, and shares its generic with Matrix.

@@ -96,11 +96,7 @@ fit_least_squares <- function(a, b, tol) {
   out <- list(rank = fit$rank, pivot = fit$pivot)
   kept <- fit$pivot[seq_len(fit$rank)]
   if (fit$rank < p && fit$rank > 0) fit <- .Call(C_least_squares, a[, kept, drop = FALSE], b, 0)
-  spread <- function(values, width) {
-    zeros <- constant(0, real_type(a), p * width)
-    places <- layout(c(out$rank, width), c(1, p), positions = list(kept, NULL))
-    if (out$rank > 0) assign_at(zeros, places, values) else zeros
-  }
+  spread <- function(values, width) spread_rows(values, kept, c(p, width), 0, real_type(a))
   out$coefficients <- with_attributes(spread(fit$coefficients, NCOL(b)), list(dim = c(p, NCOL(b))))
   out$aliased <- !seq_len(p) %in% kept
   out$unscaled_variances <- function() spread(diag(chol2inv(fit$r)), 1)

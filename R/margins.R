@@ -1,6 +1,6 @@
 # Reductions along rows and columns.
 
-#' @exportMethod rowSums colSums rowMeans colMeans apply max.col
+#' @exportMethod rowSums colSums rowMeans colMeans apply
 NULL
 
 reduce_margin <- function(name, x, na_rm, dims) {
@@ -71,16 +71,22 @@ apply_reducer <- function(x, name, by_row, na_rm) {
   if (whole) cast(out, "integer") else out
 }
 
-setMethod("max.col", "gpuarray", function(m, ties.method = c("random", "first", "last")) {
-  ties.method <- match.arg(ties.method)
-  if (!are_operands(m)) {
-    return(on_host("max.col", m, ties.method))
+# R takes this name for a method of max(), as it does base R's. R CMD check then wants the dots and the
+# registration, which an S4 generic could not have.
+#' @rdname pmin
+#' @usage NULL
+#' @rawNamespace export(max.col)
+#' @rawNamespace S3method(max, col)
+max.col <- function(m, ties.method = c("random", "first", "last"), ...) {
+  if (!is_dense(m) || !are_operands(m) || ...length() > 0) {
+    return(base::max.col(to_host(m), ties.method, ...))
   }
+  ties.method <- match.arg(ties.method)
   m <- as_matrix(m)
   reducer <- if (ties.method == "last") "which.max last" else "which.max"
   best <- reduce_lines(m, reducer, dim(m), TRUE, type = "integer")
   if (ties.method == "random" && length(m) > 0) break_ties_at_random(m, best) else best
-})
+}
 
 # As in base R, entries tie when within 1e-5 of the largest finite magnitude in their row.
 break_ties_at_random <- function(m, best) {

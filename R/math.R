@@ -86,8 +86,8 @@ setMethod("ifelse", "gpuarray", function(test, yes, no) {
 
 #' Functions that cannot dispatch
 #'
-#' Base R's [base::pmin()], [base::pmax()] and [base::order()] cannot be given methods, so the
-#' package exports these versions. They call base R's unless an argument is on the device.
+#' Base R's [base::pmin()], [base::pmax()], [base::order()] and [base::max.col()] cannot be given methods,
+#' so the package exports its own, with the same arguments. They call base R's unless an argument is on the device.
 #'
 #' @param ...,na.rm,na.last,decreasing,method As in base R.
 #' @return What the base function returns, on the device if an argument is.

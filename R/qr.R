@@ -99,12 +99,11 @@ coefficients_of <- function(qr, y, aliased) {
   k <- qr$rank
   shape <- c(ncol(qr$qr), NCOL(y))
   effects <- as_matrix(reflect(qr, y, TRUE))
-  out <- constant(aliased, storage_type(effects), prod(shape))
-  if (k > 0 && length(y) > 0) {
+  solved <- if (k > 0 && length(y) > 0) {
     if (any(slice(qr$qr, 1, k, nrow(qr$qr) + 1) == 0)) abort("exact singularity in 'qr.coef'")
-    kept <- layout(c(k, shape[[2]]), c(1, shape[[1]]), positions = list(qr$pivot[seq_len(k)], NULL))
-    out <- assign_at(out, kept, backsolve(qr$qr, effects, k))
+    backsolve(qr$qr, effects, k)
   }
+  out <- spread_rows(solved, qr$pivot[seq_len(k)], shape, aliased, storage_type(effects))
   label_coefficients(out, shape[[1]], colnames(qr$qr)[order(qr$pivot)], y)
 }
 

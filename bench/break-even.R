@@ -1,7 +1,7 @@
 # Times mmgpu() and its kin against base R on square ordinary matrices, and prints the smallest order
 # from which each is faster at every size tried. Run it from the project's root.
 suppressPackageStartupMessages(library(cudamatrix))
-source("bench/timing.R")
+median_ms <- source("bench/timing.R")$value
 
 twins <- alist(
   mmgpu = list(mmgpu(x, y), base::`%*%`(x, y)), crossprodgpu = list(crossprodgpu(x), base::crossprod(x)),

@@ -1,7 +1,7 @@
 # Times the cases whose names match the first argument, checks each result against base R, runs the
 # peers that are installed, and prints the ratios. Run it from the project's root.
 suppressPackageStartupMessages(library(cudamatrix))
-source("bench/timing.R")
+median_ms <- source("bench/timing.R")$value
 source("bench/cases.R")
 source("bench/jobs.R")
 cases <- lapply(c(cases, jobs), function(case) modifyList(list(check = agree), case))

@@ -1,6 +1,6 @@
-# The method of bench/peers.py: the median wall time of up to 100 calls, after a warm-up. `share` shortens
-# both.
-median_ms <- function(call, share = 1) {
+# The value of this file is a timer with the method of bench/peers.py: the median wall time of up to 100
+# calls, in ms, after a warm-up. `share` shortens both.
+function(call, share = 1) {
   times_within <- function(seconds, most) {
     times <- numeric()
     while (length(times) < 3 || length(times) < most && sum(times) < share * seconds) {

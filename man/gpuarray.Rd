@@ -285,8 +285,6 @@ sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 \alias{mahalanobis,gpuarray,gpuarray,gpuarray-method}
 \alias{matrix,ANY-method}
 \alias{matrix,gpuarray-method}
-\alias{max.col,ANY-method}
-\alias{max.col,gpuarray-method}
 \alias{norm,ANY,ANY-method}
 \alias{norm,ANY,missing-method}
 \alias{norm,gpuarray,character-method}

@@ -29,10 +29,10 @@ struct cm_array {
   int references;
   int readers; // the references that come from other arrays' `inputs`
 
+  cm_op op;
   void *data;
   double value;
   cm_index_map map;
-  cm_op op;
   cm_array *inputs[CM_MAX_OPERANDS];
   cm_array *successor;
   double patch_bytes; // what the superseded versions of this array may be holding

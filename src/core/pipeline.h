@@ -35,7 +35,7 @@ typedef struct {
 } cm_schedule;
 
 static inline int64_t cm_tile_count(int64_t length, int64_t extent) {
-  return length > extent ? (length + extent - 1) / extent : 1;
+  return length > extent && extent > 0 ? (length + extent - 1) / extent : 1;
 }
 
 static inline cm_tile cm_flipped_tile(cm_tile x) {

@@ -1,4 +1,4 @@
-// Converts between R objects and arrays.
+// Converts between R objects and arrays: operand.c on the way in, and result.c on the way out.
 #ifndef CM_R_HANDLE_H
 #define CM_R_HANDLE_H
 
@@ -42,6 +42,7 @@ void cm_set_attributes(SEXP fresh, SEXP attributes);
 // Sets the class and the precision attribute that fit the data and `dim`.
 void cm_classify(SEXP fresh, bool single);
 void cm_declassify(SEXP fresh);
+SEXP cm_precision_symbol(void);
 
 cm_type cm_type_named(SEXP name);
 

@@ -24,7 +24,7 @@ static SEXP sample_wrappers; // one of each type, to recognise R's wrapper class
 
 static const char freed_message[] = "this array has been freed with freegpu()";
 
-SEXPTYPE cm_host_type(cm_type type) {
+static SEXPTYPE host_type_for(cm_type type) {
   static const SEXPTYPE types[] = {LGLSXP, INTSXP, REALSXP, REALSXP};
   return types[type];
 }
@@ -166,7 +166,7 @@ static SEXP current_host_copy(SEXP payload) {
   if (self->array != NULL) {
     cm_note_implicit_download(self->length);
     if (R_altrep_data2(payload) == R_NilValue) {
-      R_set_altrep_data2(payload, Rf_allocVector(cm_host_type(self->type), self->length));
+      R_set_altrep_data2(payload, Rf_allocVector(host_type_for(self->type), self->length));
     }
     if (cm_ready_device() != CM_OK) {
       cm_raise();
@@ -235,7 +235,7 @@ void cm_register_payload_classes(DllInfo *dll) {
     R_set_altvec_Dataptr_method(classes[type], payload_data);
     R_set_altvec_Dataptr_or_null_method(classes[type], payload_data_if_present);
     SET_VECTOR_ELT(sample_wrappers, type,
-                   R_tryWrap(PROTECT(Rf_allocVector(cm_host_type(type), 0))));
+                   R_tryWrap(PROTECT(Rf_allocVector(host_type_for(type), 0))));
     UNPROTECT(1);
   }
 }

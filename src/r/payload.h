@@ -10,7 +10,6 @@
 
 void cm_register_payload_classes(DllInfo *dll);
 
-SEXPTYPE cm_host_type(cm_type type);
 // A wrapper with no attributes around a new payload.
 SEXP cm_new_wrapper(cm_array *array);
 bool cm_is_wrapper(SEXP x);

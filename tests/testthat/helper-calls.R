@@ -43,7 +43,8 @@ named_calls <- c(
     rexpgpu(n = 5, seed = 1), rgammagpu(n = 5, w, seed = 1), rbetagpu(n = 5, w, w, seed = 1),
     rchisqgpu(n = 5, w, seed = 1), rtgpu(n = 5, w, seed = 1), rpoisgpu(n = 5, w, seed = 1),
     rbinomgpu(n = 5, counts, w, seed = 1), rdirichletgpu(n = 5, v, seed = 1), rmvnormgpu(n = 5, v, S, seed = 1),
-    sparsegpu(M), svdgpu(X), svdgpu(S, k = 2), eigengpu(S), lmfitgpu(X, y, counts), glmfitgpu(X, counts, family = poisson()),
+    sparsegpu(M), svdgpu(X), svdgpu(S, k = 2), eigengpu(S), lmfitgpu(X, y, counts),
+    glmfitgpu(X, counts, family = poisson()),
     cggpu(D, v, x0 = w, tol = 1e-9, maxit = 50), bicgstabgpu(P, v, preconditioner = ilugpu(P)),
     gmresgpu(S, v, restart = 7), jacobigpu(D, v, tol = 1e-3)
   )
@@ -71,8 +72,9 @@ base_calls <- c(
   calls_on(c("t", "diag", "rowSums", "sum", "abs", "as.matrix"), P),
   alist(
     qr.solve(X, y), chol(S, pivot = TRUE), eigen(M), dpois(counts, 2), dbinom(counts, 9, 0.5), pbinom(counts, 9, 0.5),
-    ifelse(v > 0.5, v, w), which(v > 0.5), sweep(M, 2, v, "*"), apply(M, 1, sum), max.col(M, "first"), rep(v, 2, each = 2),
-    matrix(v, 2, 3), M[i, 2:4], v[i], v[[2]], `[<-`(M, i, 2, 7), `[<-`(v, i, 7), `diag<-`(M, v), mahalanobis(M, v, S),
+    ifelse(v > 0.5, v, w), which(v > 0.5), sweep(M, 2, v, "*"), apply(M, 1, sum), max.col(M, "first"),
+    rep(v, 2, each = 2), matrix(v, 2, 3), M[i, 2:4], v[i], v[[2]], `[<-`(M, i, 2, 7), `[<-`(v, i, 7), `diag<-`(M, v),
+    mahalanobis(M, v, S),
     rowsum(M, c(1, 2, 1, 2, 1, 2)), kmeans(X, X[1:2, ], 10, algorithm = "Lloyd"), round(v, 2), `dim<-`(v, 2:3),
     cor(M, S, "pairwise", "spearman"), P %*% M, D %*% v + w, P %*% P, crossprod(P, v), P + D, P * 2, P[i, 2:4],
     solve(P, v), solve(D, v)

@@ -26,7 +26,8 @@ test_that("whichever allocation fails, the call is an error that leaves its inpu
     for (granted in 0:1e5) {
       out <- rationed(call, own, granted, Inf)
       if (!inherits(out$value, "error")) break
-      if (!grepl("cannot allocate", conditionMessage(out$value)) || in_place && !identical(values_of(own), before)) break
+      if (!grepl("cannot allocate", conditionMessage(out$value))) break
+      if (in_place && !identical(values_of(own), before)) break
     }
     expect_true(granted > 0 && !inherits(out$value, "error"), info = paste(deparse(call), granted))
     expect_identical(identical(values_of(own), before), !in_place, info = deparse(call))

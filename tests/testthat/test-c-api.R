@@ -1,6 +1,8 @@
 client_library <- tempfile()
 
-client <- function(name, ...) .Call(name, ..., PACKAGE = "client")
+client_package <- "client"
+
+client <- function(name, ...) .Call(name, ..., PACKAGE = client_package)
 
 on_buffers <- function(operation, m, n, k, a, b = a, type = "double") {
   operation <- match(operation, c("add", "transpose", "multiply", "tcrossprod", "in place"))
@@ -19,7 +21,7 @@ test_that("a client package builds against the header", {
     stdout = TRUE, stderr = TRUE
   )
   expect(is.null(attr(log, "status")), paste(log, collapse = "\n"))
-  loadNamespace("client", c(client_library, .libPaths()))
+  loadNamespace(client_package, c(client_library, .libPaths()))
 })
 
 test_that("a client works on its own buffers, also beyond the memory limit", {

@@ -22,9 +22,9 @@ test_that("100,000 mixed operations leave host and device memory flat", {
   out <- in_new_process(inputs = call_inputs(), {
     library(cudamatrix)
     calls <- alist(
-      S %*% M, sum(v * w), solve(S, v), v[i], `[<-`(M, 2, 2, 7), axpygpu(v, w, 0), rnormgpu(9), sort(v), P %*% v, t(M) + M,
-      chol(S), gathergpu(M), mmgpu(h, h), colSums(X), tryCatch(chol(-S), error = identity), D %*% v, cumsum(v), c(v, w),
-      creategpu(h), crossprod(X)
+      S %*% M, sum(v * w), solve(S, v), v[i], `[<-`(M, 2, 2, 7), axpygpu(v, w, 0), rnormgpu(9), sort(v), P %*% v,
+      t(M) + M, chol(S), gathergpu(M), mmgpu(h, h), colSums(X), tryCatch(chol(-S), error = identity), D %*% v,
+      cumsum(v), c(v, w), creategpu(h), crossprod(X)
     )
     usage <- function(count) {
       for (call in rep_len(calls, count)) gpusync(eval(call, inputs))

@@ -6,7 +6,8 @@ freed_array <- function() {
 
 # These take no numbers, or any object at all.
 without_operands <- c(
-  "gathergpu", "isgpu", "freegpu", "gpubackend", "gpuquery", "gpustats", "gpusync", "gpudevice", "gpucluster", "blocksgpu"
+  "gathergpu", "isgpu", "freegpu", "gpubackend", "gpuquery", "gpustats", "gpusync", "gpudevice", "gpucluster",
+  "blocksgpu"
 )
 
 test_that("the table of calls covers every export", {
@@ -19,6 +20,7 @@ test_that("a wrong type, shape or size, NA and a freed array are each an error",
   inputs <- call_inputs()
   never <- list("a", list(1, 2), sum, factor(1:6), 1i, freed_array())
   sizes <- list(NA, NaN, -1, -Inf, Inf, 1e300, numeric())
+  shapes <- list(onesgpu(7, 5), onesgpu(0))
   for (call in named_calls) {
     arguments <- as.list(call)[-1]
     operands <- vapply(arguments, is.name, NA)
@@ -26,9 +28,10 @@ test_that("a wrong type, shape or size, NA and a freed array are each an error",
     conform <- sum(operands) > 1 && !grepl("^r[a-z]+gpu|subset|gbmv", called_name(call))
     for (k in seq_along(arguments)) {
       name <- c(names(arguments)[k], "")[[1]]
-      is_size <- name %in% c("n", "nrow", "ncol", "k", "kl", "ku", "maxit", "restart", "seed") || grepl("mode|trans", name)
+      is_size <- name %in% c("n", "nrow", "ncol", "k", "kl", "ku", "maxit", "restart", "seed") ||
+        grepl("mode|trans", name)
       # As in base R, a sampler takes the length of a longer `n`.
-      bad <- c(never[name != "n" | lengths(never) == 1], if (is_size) sizes, if (operands[[k]] && conform) list(onesgpu(7, 5), onesgpu(0)))
+      bad <- c(never[name != "n" | lengths(never) == 1], if (is_size) sizes, if (operands[[k]] && conform) shapes)
       for (value in bad) {
         spoiled <- as.call(replace(as.list(call), k + 1, list(quote(bad))))
         out <- outcome(function() gpusync(eval(spoiled, c(inputs, list(bad = value)))), list())
@@ -58,6 +61,10 @@ test_that("no mixture of arguments crashes, or harms other arrays", {
   # Base R's own attempts at huge results must fail too.
   mem.maxVSize(2048)
   on.exit(mem.maxVSize(Inf))
+  # Before R 4.3, R CMD check makes a long operand of && abort, in base R's own code too. Now it is an error.
+  old <- Sys.getenv("_R_CHECK_LENGTH_1_LOGIC2_")
+  Sys.setenv("_R_CHECK_LENGTH_1_LOGIC2_" = "true")
+  on.exit(Sys.setenv("_R_CHECK_LENGTH_1_LOGIC2_" = old), add = TRUE)
   rounds <- as.integer(Sys.getenv("CUDAMATRIX_TEST_ROUNDS", "12"))
   errors <- 0
   with_room(2^26, for (round in seq_len(rounds)) {

@@ -1,3 +1,4 @@
+// Registers the entry points of r/api.h, and puts the guard around those that use the device.
 #include <R_ext/Visibility.h>
 
 #include "r/c_api.h"
