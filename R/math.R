@@ -95,6 +95,7 @@ setMethod("ifelse", "gpuarray", function(test, yes, no) {
 #' x <- creategpu(c(3, -1, 2))
 #' pmax(0, x)
 #' order(x)
+#' @name pmin
 #' @export
 pmin <- function(..., na.rm = FALSE) {
   if (any_on_device(...)) parallel_extreme("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)

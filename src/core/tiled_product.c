@@ -6,7 +6,8 @@
 #include "core/product.h"
 #include "core/tiled.h"
 
-// Costs are in the time that one element takes to go up. They were measured on an H100.
+// Costs are in the time that one element takes to go up. They fit an H200 with 16 cores.
+// Uploads and downloads add up, as the same threads copy both.
 #define DOWNLOAD_COST 2.4
 #define MULTIPLY_ADD_COST 2e-4
 #define DEVICE_READ_COST 0.02

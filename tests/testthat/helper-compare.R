@@ -120,4 +120,6 @@ within_seconds <- function(seconds, code) {
   code
 }
 
-skip_if_instrumented <- function(reason) skip_if(nzchar(Sys.getenv("CUDAMATRIX_TEST_INSTRUMENTED")), reason)
+is_instrumented <- function() nzchar(Sys.getenv("CUDAMATRIX_TEST_INSTRUMENTED"))
+
+skip_if_instrumented <- function(reason) skip_if(is_instrumented(), reason)

@@ -13,17 +13,26 @@ rationed <- function(call, inputs, granted, refused) {
   list(value = value, refused = ration(Inf))
 }
 
+# Every count, up to `dense`, and then ever fewer. compute-sanitizer is too slow for more than the first few.
+rations <- function(dense) {
+  if (is_instrumented() && gpubackend() == "cuda") dense <- 3
+  out <- 0
+  while ((last <- out[[length(out)]]) < 1e4) out <- c(out, last + 1 + last %/% dense)
+  out
+}
+
 dense_copies <- function(inputs) lapply(inputs, function(x) if (inherits(x, "gpuarray")) gpusync(x + 0) else x)
 
 test_that("whichever allocation fails, the call is an error that leaves its inputs intact and leaks nothing", {
   inputs <- gpusync(call_inputs())
   start <- live_bytes()
+  every <- rations(Inf)
   for (call in c(named_calls, base_calls)) {
     used <- names(inputs) %in% all.vars(call)
     own <- dense_copies(inputs[used])
     before <- values_of(own)
     in_place <- writes_in_place(call)
-    for (granted in 0:1e5) {
+    for (granted in every) {
       out <- rationed(call, own, granted, Inf)
       if (!inherits(out$value, "error")) break
       if (!grepl("cannot allocate", conditionMessage(out$value))) break
@@ -46,9 +55,9 @@ test_that("a call that is tried again after one failed allocation gives the same
       if (inherits(out$value, "error")) out$value else list(values_of(list(out$value, own)), out$refused)
     }
     expected <- result(Inf)[[1]]
-    granted <- 0
-    while (isTRUE((out <- result(granted))[[2]]) && isTRUE(all.equal(out[[1]], expected))) {
-      granted <- granted + 1 + granted %/% 40
+    for (granted in rations(40)) {
+      out <- result(granted)
+      if (!isTRUE(out[[2]]) || !isTRUE(all.equal(out[[1]], expected))) break
     }
     expect_equal(out, list(expected, FALSE), info = paste(deparse(call), granted))
   }
