@@ -5,6 +5,7 @@
 #include "math/element.h"
 
 // A block whose columns start `host_stride` elements apart on the host, and have no gaps at `data`.
+// With no `data` nothing moves, and the pages of a gapless block are mapped for a later download.
 typedef struct {
   void *host, *data;
   cm_type host_type, type;

@@ -80,6 +80,11 @@ static cm_status prepare(const cm_host_job *job, station *stations, const cm_sta
       add_transfer(has_spare && !was_empty ? overlapping : &waiting, job, stations, role);
     }
   }
+  if (is_used(next->soon)) {
+    const cm_array nowhere = {.type = job->matrices[CM_RESULT].type};
+    overlapping->jobs[overlapping->count++] =
+        cm_tile_transfer(job->matrices[CM_RESULT], next->soon, &nowhere, true);
+  }
   CM_TRY(cm_run_transfers(overlapping->jobs, overlapping->count, true));
   *overlapping = finished;
   return cm_run_transfers(waiting.jobs, waiting.count, false);

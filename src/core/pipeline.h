@@ -21,6 +21,7 @@ typedef struct {
 typedef struct cm_stage cm_stage;
 struct cm_stage {
   cm_tile tiles[CM_ROLES];
+  cm_tile soon; // whole columns of the result, whose pages are worth mapping during this stage
   // `blocks` holds the tiles, and then the result's previous one if it has two buffers.
   cm_status (*compute)(const void *plan, const cm_stage *stage, const cm_matrix *blocks);
 };

@@ -39,8 +39,8 @@ static cm_stage next_tile(void *plan) {
     self->tile.top = 0;
     self->tile.left += tile.cols;
   }
-  return self->transposing ? (cm_stage){{cm_flipped_tile(tile), {0}, tile}, transpose}
-                           : (cm_stage){{tile, tile, tile}, add};
+  return self->transposing ? (cm_stage){{cm_flipped_tile(tile), {0}, tile}, .compute = transpose}
+                           : (cm_stage){{tile, tile, tile}, .compute = add};
 }
 
 static cm_status run_sweep(const cm_host_job *job, bool transposing) {

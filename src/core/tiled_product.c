@@ -50,6 +50,18 @@ static cm_tile tile_at(const tiling *self, int down, int across, bool flipped) {
   return flipped ? cm_flipped_tile(out) : out;
 }
 
+// The download of a sum overlaps nothing, and most of its time would go on page faults. So each
+// term after the first takes a share of those, while the bus is the limit.
+static cm_tile columns_to_map(const tiling *self) {
+  const int64_t term = self->at[INNER], shares = self->counts[INNER] - 1;
+  if (term == 0 || self->at[DOWN] > 0) {
+    return (cm_tile){0};
+  }
+  const cm_tile sum = tile_at(self, DOWN, ACROSS, false);
+  const int64_t from = sum.cols * (term - 1) / shares, to = sum.cols * term / shares;
+  return (cm_tile){0, sum.left + from, self->lengths[DOWN], to - from};
+}
+
 static cm_stage next_stage(void *plan) {
   tiling *self = plan;
   int64_t *at = self->at;
@@ -59,6 +71,7 @@ static cm_stage next_stage(void *plan) {
     out = (cm_stage){{tile_at(self, DOWN, INNER, self->trans_a),
                       on_diagonal ? (cm_tile){0} : tile_at(self, INNER, ACROSS, self->trans_b),
                       tile_at(self, DOWN, ACROSS, false)},
+                     columns_to_map(self),
                      multiply};
   }
   if (++at[INNER] == self->counts[INNER] + (self->symmetric && !on_diagonal)) {

@@ -27,7 +27,7 @@ cm_status cm_run_transfers(const cm_transfer *jobs, int count, bool from_mark) {
   cm_counters *counters = &cm_device.counters;
   for (const cm_transfer *job = jobs; job < jobs + count; job++) {
     *(job->to_host ? &counters->bytes_downloaded : &counters->bytes_uploaded) +=
-        (double)(job->rows * job->cols) * (double)cm_type_size(job->type);
+        job->data != NULL ? (double)(job->rows * job->cols) * (double)cm_type_size(job->type) : 0;
   }
   return count > 0 ? cm_device.backend->transfer(jobs, count, from_mark, cm_device.threads) : CM_OK;
 }

@@ -57,7 +57,9 @@ static cm_status transfer(const cm_transfer *jobs, int count, bool from_mark, in
   (void)from_mark;
   (void)threads;
   for (const cm_transfer *job = jobs; job < jobs + count; job++) {
-    cm_move_packed(job, 0, job->rows * job->cols, job->data);
+    if (job->data != NULL) {
+      cm_move_packed(job, 0, job->rows * job->cols, job->data);
+    }
   }
   return CM_OK;
 }

@@ -7,6 +7,8 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "cuda/context.h"
 
@@ -56,6 +58,24 @@ static chunk claim(const lane *self) {
   return (chunk){0};
 }
 
+// Only a hint, which Linux takes from 5.14 on. It leaves the contents alone.
+static void map_pages(chunk part) {
+  enum { POPULATE_WRITE = 23 }; // older headers lack the name
+  const size_t size = cm_type_size(part.job->host_type);
+  char *start = (char *)part.job->host + (size_t)part.first * size;
+  const size_t before = (uintptr_t)start % (size_t)getpagesize();
+  madvise(start - before, before + (size_t)part.count * size, POPULATE_WRITE);
+}
+
+// The next chunk that has to be copied.
+static chunk claim_copy(const lane *self) {
+  chunk out = claim(self);
+  for (; out.job != NULL && out.job->data == NULL; out = claim(self)) {
+    map_pages(out);
+  }
+  return out;
+}
+
 static bool succeeded(lane *self, cudaError_t error) {
   self->error = self->error != cudaSuccess ? self->error : error;
   return self->error == cudaSuccess;
@@ -79,7 +99,7 @@ static void move_chunks(lane *self) {
   chunk last = {0};
   succeeded(self, cudaSetDevice(cm_cuda.device));
   for (int half = 0; self->error == cudaSuccess; half = !half) {
-    const chunk next = claim(self);
+    const chunk next = claim_copy(self);
     if (next.job != NULL && succeeded(self, cudaEventSynchronize(self->idle[half]))) {
       enqueue(self, half, next);
     }
