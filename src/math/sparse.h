@@ -95,7 +95,9 @@ CM_FORMULA double cm_blend_at(cm_blend v, cm_type type, int64_t i) {
 }
 
 // One row of A times a vector. As in a sparse matrix, a zero hides an NA or Inf in the vector.
-CM_FORMULA double cm_banded_row(const cm_bands *a, cm_type type, cm_blend vector, int64_t row) {
+// The mere test for symmetry takes registers, so a constant `may_mirror` can leave it out.
+CM_FORMULA double cm_banded_row(const cm_bands *a, cm_type type, cm_blend vector, int64_t row,
+                                bool may_mirror) {
   double sum = 0;
   for (int group = 0; group < a->count; group += CM_LOAD_GROUP) {
     double weights[CM_LOAD_GROUP], values[CM_LOAD_GROUP];
@@ -103,7 +105,7 @@ CM_FORMULA double cm_banded_row(const cm_bands *a, cm_type type, cm_blend vector
     for (int k = 0; k < CM_LOAD_GROUP; k++) {
       const int64_t column = group + k < a->count ? row + a->offsets[group + k] : -1;
       const bool inside = (uint64_t)column < (uint64_t)a->cols;
-      const int64_t place = a->symmetric && column < row
+      const int64_t place = may_mirror && a->symmetric && column < row
                                 ? (a->count - 1 - group - k) * a->rows + column
                                 : (group + k) * a->rows + row;
       weights[k] = inside ? cm_load(a->diagonals, type, place) : 0;
@@ -123,7 +125,7 @@ CM_FORMULA void cm_banded_element(const cm_banded_call *call, cm_type type, int6
   const double addend = call->addend != NULL ? cm_load(call->addend, type, i) : 0;
   const cm_blend x = {false, call->x, NULL, 0, column * call->a.cols};
   // Rounded first, so that the sum has the same bits whether or not it is fused.
-  const double product = cm_narrow(cm_banded_row(&call->a, type, x, row), type);
+  const double product = cm_narrow(cm_banded_row(&call->a, type, x, row, false), type);
   cm_save(call->out, type, i, call->sign * product + call->addend_sign * addend);
 }
 

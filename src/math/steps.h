@@ -93,7 +93,7 @@ CM_FORMULA void cm_step_element(cm_step step, cm_type type, const cm_step_call *
   const double source = cm_blend_at(operand, type, i);
   // Asked for early, so that they arrive with the product's operands.
   const double x_before = turning ? CM_AT(x) : 0, p_before = turning ? CM_AT(p) : 0;
-  const double image = fused ? cm_banded_row(&v->bands, type, operand, i)
+  const double image = fused ? cm_banded_row(&v->bands, type, operand, i, true)
                        : step == CM_STEP_CG_PROJECT || step == CM_STEP_CG_TURN ? 0
                                                                                : CM_AT(image);
   switch (step) {
