@@ -8,7 +8,7 @@
 #   make gctorture   calls of every family, with R collecting at each allocation
 #   make bench       the benchmarks; CASES=regex picks cases
 #   make break-even  the sizes from which mmgpu() and its kin beat base R
-#   make docs        writes man/ and NAMESPACE from the comments in R/
+#   make docs        writes man/ and NAMESPACE from the comments in R/, and draws the README's chart
 #   make dist        a source tarball in build/
 #   make check       R CMD check --as-cran on that
 #
@@ -61,6 +61,7 @@ build:
 docs: build
 	@tools/need R:roxygen2
 	Rscript -e 'roxygen2::roxygenise()'
+	Rscript tools/chart.R
 
 dist:
 	@tools/need R:knitr R:markdown R:Matrix

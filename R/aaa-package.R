@@ -1,7 +1,18 @@
 #' Base R matrix code on the GPU
 #'
 #' Wrap data in [creategpu()] and base R code runs on the GPU, with base R's answers. Without a
-#' GPU the same code runs on the CPU. See [gpuarray] for what runs on the device.
+#' GPU the same code runs on the CPU. `vignette("cudamatrix")` gets you started.
+#'
+#' @section Help pages:
+#' | Family | Pages |
+#' |---|---|
+#' | Device arrays | [gpuarray], [creategpu], [zerosgpu], [pmin] |
+#' | Linear algebra | [factorizations], [lugpu], [blas1], [blas2], [blas3] |
+#' | Statistics | [statistics], [lmfitgpu], [glmfitgpu], [random] |
+#' | Sparse and banded | [sparsegpu], [bandedgpu], [cggpu], [ilugpu] |
+#' | Large data | [mmgpu], [gpucluster] |
+#' | RCUDA's element-wise functions | [named] |
+#' | The device | [gpubackend], [gpustats] |
 #'
 #' @section Settings:
 #' \describe{
@@ -21,10 +32,18 @@
 #' Errors inherit from `cudamatrix_error`. `cudamatrix_out_of_memory` means that a request did not
 #' fit even after garbage collection, and `cudamatrix_device_error` that the GPU is missing or has
 #' failed. [Iterative solvers][cggpu] raise `cudamatrix_not_converged`. The inputs of a failed call are intact.
+#' R drops these classes from an error in the argument of an S4 generic, as in `svd(solve(x))`, so
+#' assign the inner result first if you need to catch it by class.
+#'
+#' After a fault that CUDA cannot recover from, the device's arrays are lost, and every later call says
+#' that R must be restarted.
 #'
 #' A process forked after the first use of the GPU, as by [parallel::mclapply()], cannot use it and
 #' gets an error. Fork earlier, or use [parallel::makeCluster()].
 #'
+#' @examples
+#' x <- creategpu(as.matrix(trees))
+#' gathergpu(solve(crossprod(x)))
 #' @useDynLib cudamatrix, .registration = TRUE, .fixes = "C_"
 #' @importFrom methods setMethod setOldClass
 #' @keywords internal

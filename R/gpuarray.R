@@ -17,7 +17,7 @@
 #' | Reductions | the group [Summary], `mean`, `sd`, `which.min`, `which.max` |
 #' | [Statistics][statistics] | `cov`, `cor`, `var`, `cov2cor`, `scale`, `mahalanobis`, `rowsum` |
 #' | [Multivariate][statistics] | `prcomp`, `dist`, `kmeans` |
-#' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `max.col` |
+#' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, [max.col()] |
 #' | `apply` on a matrix | with `sum`, `mean`, `min`, `max`, `var` or `sd` |
 #' | Order | `sort`, [order()], `rank`, `rev`, `median`, `quantile`, `diff` |
 #' | Indexing | `[`, `[[`, `[<-`, `[[<-`, `which`, `head`, `tail`, `diag`, `diag<-` |

@@ -12,7 +12,21 @@
 #' | `tgpu` | `t(X)` |
 #'
 #' @section When they pay:
-#' BREAKEVEN
+#' Below these orders of square matrices, the copies cost more than they save, and base R is faster.
+#' They were measured among powers of two, on an H200 against OpenBLAS on 16 cores.
+#'
+#' | Call | Faster from order | Times faster at 4096 |
+#' |---|--:|--:|
+#' | `mmgpu` | 256 | 14 |
+#' | `crossprodgpu(x)` | 512 | 11 |
+#' | `tcrossprodgpu(x)` | 512 | 19 |
+#' | `addgpu` | 1024 | 4.3 |
+#' | `tgpu` | 1024 | 19 |
+#' | `mmgpu`, matrix by vector | 2048 | 8.6 |
+#'
+#' The last three do next to no arithmetic. They gain only because base R adds, transposes and scans a
+#' factor for NA on one core, so expect no gain over code that uses all the cores. To use a matrix more
+#' than once, keep it on the device with [creategpu()].
 #'
 #' @section Larger than the card:
 #' The tiles shrink to fit option `cudamatrix.memory_limit` and the card's free memory. The last digits

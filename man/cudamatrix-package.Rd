@@ -7,8 +7,21 @@
 \title{Base R matrix code on the GPU}
 \description{
 Wrap data in \code{\link[=creategpu]{creategpu()}} and base R code runs on the GPU, with base R's answers. Without a
-GPU the same code runs on the CPU. See \link{gpuarray} for what runs on the device.
+GPU the same code runs on the CPU. \code{vignette("cudamatrix")} gets you started.
 }
+\section{Help pages}{
+\tabular{ll}{
+   Family \tab Pages \cr
+   Device arrays \tab \link{gpuarray}, \link{creategpu}, \link{zerosgpu}, \link{pmin} \cr
+   Linear algebra \tab \link{factorizations}, \link{lugpu}, \link{blas1}, \link{blas2}, \link{blas3} \cr
+   Statistics \tab \link{statistics}, \link{lmfitgpu}, \link{glmfitgpu}, \link{random} \cr
+   Sparse and banded \tab \link{sparsegpu}, \link{bandedgpu}, \link{cggpu}, \link{ilugpu} \cr
+   Large data \tab \link{mmgpu}, \link{gpucluster} \cr
+   RCUDA's element-wise functions \tab \link{named} \cr
+   The device \tab \link{gpubackend}, \link{gpustats} \cr
+}
+}
+
 \section{Settings}{
 
 \describe{
@@ -30,11 +43,20 @@ default is the number of cores, up to 16.}
 Errors inherit from \code{cudamatrix_error}. \code{cudamatrix_out_of_memory} means that a request did not
 fit even after garbage collection, and \code{cudamatrix_device_error} that the GPU is missing or has
 failed. \link[=cggpu]{Iterative solvers} raise \code{cudamatrix_not_converged}. The inputs of a failed call are intact.
+R drops these classes from an error in the argument of an S4 generic, as in \code{svd(solve(x))}, so
+assign the inner result first if you need to catch it by class.
+
+After a fault that CUDA cannot recover from, the device's arrays are lost, and every later call says
+that R must be restarted.
 
 A process forked after the first use of the GPU, as by \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot use it and
 gets an error. Fork earlier, or use \code{\link[parallel:makeCluster]{parallel::makeCluster()}}.
 }
 
+\examples{
+x <- creategpu(as.matrix(trees))
+gathergpu(solve(crossprod(x)))
+}
 \author{
 \strong{Maintainer}: The cudamatrix authors \email{maintainers@users.noreply.cudamatrix.example} [copyright holder]
 

@@ -71,9 +71,9 @@ on the card.
 
 \section{Accuracy}{
 
-The SVD uses a polar decomposition, and on tall matrices the SVD and \code{qr.solve} use Cholesky QR.
-Both check their result, and hand over to a slower method that cannot fail that way. \code{\link[=gpustats]{gpustats()}}
-counts those fallbacks.
+The SVD refines the eigenvectors of the Gram matrix, or else uses a polar decomposition. On tall
+matrices the SVD and \code{qr.solve} use Cholesky QR. Each method checks its result, and hands over to a
+slower one that cannot fail that way. \code{\link[=gpustats]{gpustats()}} counts those fallbacks.
 
 Singular vectors and eigenvectors may differ from base R's in sign, or in basis where values
 repeat. \code{qr} has base R's rank, pivot and layout, so other packages can read its result. In single

@@ -23,7 +23,7 @@ functions below run on the device. Any other reads a copy that is downloaded on 
    Reductions \tab the group \link{Summary}, \code{mean}, \code{sd}, \code{which.min}, \code{which.max} \cr
    \link[=statistics]{Statistics} \tab \code{cov}, \code{cor}, \code{var}, \code{cov2cor}, \code{scale}, \code{mahalanobis}, \code{rowsum} \cr
    \link[=statistics]{Multivariate} \tab \code{prcomp}, \code{dist}, \code{kmeans} \cr
-   By row or column \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{max.col} \cr
+   By row or column \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{\link[=max.col]{max.col()}} \cr
    \code{apply} on a matrix \tab with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{var} or \code{sd} \cr
    Order \tab \code{sort}, \code{\link[=order]{order()}}, \code{rank}, \code{rev}, \code{median}, \code{quantile}, \code{diff} \cr
    Indexing \tab \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \code{which}, \code{head}, \code{tail}, \code{diag}, \verb{diag<-} \cr

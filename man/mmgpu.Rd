@@ -43,7 +43,21 @@ operand, they return a device array.
 }
 \section{When they pay}{
 
-BREAKEVEN
+Below these orders of square matrices, the copies cost more than they save, and base R is faster.
+They were measured among powers of two, on an H200 against OpenBLAS on 16 cores.\tabular{lrr}{
+   Call \tab Faster from order \tab Times faster at 4096 \cr
+   \code{mmgpu} \tab 256 \tab 14 \cr
+   \code{crossprodgpu(x)} \tab 512 \tab 11 \cr
+   \code{tcrossprodgpu(x)} \tab 512 \tab 19 \cr
+   \code{addgpu} \tab 1024 \tab 4.3 \cr
+   \code{tgpu} \tab 1024 \tab 19 \cr
+   \code{mmgpu}, matrix by vector \tab 2048 \tab 8.6 \cr
+}
+
+
+The last three do next to no arithmetic. They gain only because base R adds, transposes and scans a
+factor for NA on one core, so expect no gain over code that uses all the cores. To use a matrix more
+than once, keep it on the device with \code{\link[=creategpu]{creategpu()}}.
 }
 
 \section{Larger than the card}{
