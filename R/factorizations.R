@@ -77,7 +77,7 @@ svdgpu <- function(x, nu = NULL, nv = NULL, k = NULL, tol = NULL) {
 
 #' @rdname factorizations
 #' @export
-qrgpu <- function(x, tol = NULL) placed_like(qr(matrix_operand(x), tol), x)
+qrgpu <- function(x, tol = NULL) placed_like(qr.gpuarray(matrix_operand(x), tol), x)
 
 #' @rdname factorizations
 #' @export

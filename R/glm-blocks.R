@@ -50,7 +50,7 @@ streamed_glm <- function(x, height, response, family) {
     rows <- compress_rows(data, height, spared = p, on_last_step(run, function(model, state, problem) {
       used_rows(cbind(problem$a[, run$fit$pivot, drop = FALSE], problem$z), problem)
     }))
-    qr <- base::qr(rows$stack[, seq_len(p), drop = FALSE], tol = 0)
+    qr <- qr.default(rows$stack[, seq_len(p), drop = FALSE], tol = 0)
     qr[c("rank", "pivot")] <- run$fit[c("rank", "pivot")]
     effects <- drop(rows$expand(as.matrix(base::qr.qty(qr, rows$stack[, p + 1]))))
     qr$qr <- rows$expand(qr$qr)

@@ -92,7 +92,7 @@ fit_linear <- function(model, tol) {
 # For any shape and rank. Aliased columns get coefficients of zero.
 fit_least_squares <- function(a, b, tol) {
   p <- ncol(a)
-  fit <- if (nrow(a) >= p && p > 0) .Call(C_least_squares, a, b, tol) else qr(a, tol)
+  fit <- if (nrow(a) >= p && p > 0) .Call(C_least_squares, a, b, tol) else qr.gpuarray(a, tol)
   out <- list(rank = fit$rank, pivot = fit$pivot)
   kept <- fit$pivot[seq_len(fit$rank)]
   if (fit$rank < p && fit$rank > 0) fit <- .Call(C_least_squares, a[, kept, drop = FALSE], b, 0)

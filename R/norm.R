@@ -41,7 +41,7 @@ reciprocal_condition <- function(x, infinity_norm, triangular) {
   }
 }
 
-upright_qr <- function(x) qr(if (nrow(x) < ncol(x)) t(x) else x)
+upright_qr <- function(x) qr.gpuarray(if (nrow(x) < ncol(x)) t(x) else x)
 
 # R's versions define kappa differently, so base R finishes the work on a small stand-in.
 #' @export

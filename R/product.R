@@ -14,13 +14,11 @@ product <- function(name, x, y, trans_x, trans_y) {
 #' Before R 4.3, `%*%` cannot dispatch on an S3 class, so there the package exports this version.
 #' It calls [base::%*%] unless an operand is on the device.
 #'
-#' @param x,y Matrices or vectors.
 #' @return The matrix product.
 #' @examples
 #' creategpu(diag(2)) %*% c(3, 4)
 #' @name matmult
 #' @aliases %*%
-#' @usage x \%*\% y
 #' @keywords internal
 #' @rawNamespace if (getRversion() < "4.3.0") export("%*%")
 #' @rawNamespace if (getRversion() >= "4.3.0") S3method("%*%", gpuarray, multiply_matrices)

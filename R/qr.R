@@ -8,6 +8,7 @@ rank_tolerance <- function(tol, x) {
   if (!is.null(tol)) check_tolerance(tol) else if (real_type(x) == "single") 1e-5 else 1e-7
 }
 
+# Our code calls the methods by name. With a call of qr(), R CMD check takes qr.Q() and its kin for methods.
 #' @export
 qr.gpuarray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   tol <- rank_tolerance(tol, x)
@@ -16,7 +17,7 @@ qr.gpuarray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   }
   x <- as_matrix(x)
   if (length(x) == 0) {
-    return(qr(gathergpu(x), tol))
+    return(qr.default(gathergpu(x), tol))
   }
   factors <- .Call(C_householder, x)
   columns <- .Call(C_rank_columns, factors$packed, tol)
@@ -183,7 +184,10 @@ solve_least_squares <- function(a, b, tol = 1e-07) {
   }
   a <- as_matrix(real_operand(a))
   tall <- nrow(a) > ncol(a) && ncol(a) > 0 && are_operands(b) && NROW(b) == nrow(a)
-  if (tall && length(dim(b)) %in% c(0, 2) && all_finite(b)) least_squares(a, b, tol) else solve_by_qr(qr(a, tol), b)
+  if (tall && length(dim(b)) %in% c(0, 2) && all_finite(b)) {
+    return(least_squares(a, b, tol))
+  }
+  solve_by_qr(qr.gpuarray(a, tol), b)
 }
 
 set_device_method("qr.solve", c("a", "b"), solve_least_squares)

@@ -139,6 +139,5 @@ rep_len.gpuarray <- function(x, length.out) {
   if (is_dense(x) && length(x) > 0) recycle(x, check_count(length.out)) else on_host("rep_len", x, length.out)
 }
 
-#' @method rep.int gpuarray
-#' @export
-rep.int.gpuarray <- function(x, times) if (is_dense(x)) rep(cast(x), times) else on_host("rep.int", x, times)
+#' @rawNamespace S3method(rep.int, gpuarray, repeat_unnamed)
+repeat_unnamed <- function(x, times) if (is_dense(x)) rep(cast(x), times) else on_host("rep.int", x, times)

@@ -57,7 +57,7 @@ truncated_svd <- function(x, k, tol) {
   leading_svd(x, k)
 }
 
-orthonormal_basis <- function(x) qr.Q(qr(x, tol = 0))
+orthonormal_basis <- function(x) qr.Q(qr.gpuarray(x, tol = 0))
 
 # The best approximations within the space that repeated products with x' x span from `v`.
 krylov_cycle <- function(x, v) {

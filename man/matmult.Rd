@@ -4,12 +4,6 @@
 \alias{matmult}
 \alias{\%*\%}
 \title{Matrix product}
-\usage{
-x \%*\% y
-}
-\arguments{
-\item{x, y}{Matrices or vectors.}
-}
 \value{
 The matrix product.
 }

@@ -70,12 +70,12 @@ test_that("a client runs its own kernel on device arrays", {
 test_that("after a fault of the GPU every call says to restart R, which exits cleanly", {
   skip_if(gpubackend() != "cuda", "only a GPU can fail for good")
   skip_if_instrumented("the fault is deliberate")
-  messages <- in_new_process(library = client_library, {
+  messages <- in_new_process(library = client_library, package = client_package, {
     library(cudamatrix)
-    loadNamespace("client", c(library, .libPaths()))
+    loadNamespace(package, c(library, .libPaths()))
     x <- eyegpu(200)
     y <- gpusync(x %*% x)
-    .Call("crash_device", x, PACKAGE = "client")
+    .Call("crash_device", x, PACKAGE = package)
     Sys.sleep(0.2)
     calls <- alist(solve(y), sum(y), y + 1, zerosgpu(1), gathergpu(y), fft(y), mmgpu(diag(2), diag(2)), gpusync())
     lapply(calls, function(call) tryCatch(eval(call), cudamatrix_device_error = conditionMessage))

@@ -5,7 +5,7 @@ test_that("reshaping agrees with base R", {
     function(x) `names<-`(x, seq_along(x)), function(x) `rownames<-`(x, c("p", "q")),
     function(x) head(x, 2), function(x) tail(x, 2), function(x) head(x, -1), function(x) tail(x, c(1, 2)),
     function(x) matrix(x), function(x) matrix(x, 2), function(x) matrix(x, ncol = 4, byrow = TRUE),
-    function(x) matrix(x, 2, 2, dimnames = list(c("p", "q"), NULL)), function(x) matrix(x, -1),
+    function(x) matrix(x, 2, 6, dimnames = list(c("p", "q"), NULL)), function(x) matrix(x, -1),
     function(x) diag(x, 3), function(x) diag(x, 2, 4), function(x) diag(x, names = FALSE),
     function(x) `diag<-`(x, 0.5), function(x) `diag<-`(x, 1:2)
   )
@@ -14,6 +14,9 @@ test_that("reshaping agrees with base R", {
   for (x in c(shaped_samples, list(square, thin))) {
     for (f in reshapes) expect_like_base(f, x, info = deparse(f)[1:2])
   }
+  # Under R CMD check, base R would give an error in place of this warning.
+  expect_warning(short <- matrix(creategpu(1:6), 2, 2), "differs from the size")
+  expect_identical(gathergpu(short), matrix(c(1, 2, 3, 4), 2))
   for (order in list(NULL, c(2, 1, 3), c(3, 1, 2))) expect_like_base(function(x) aperm(x, order), shaped_samples$cube)
 })
 
