@@ -15,10 +15,11 @@ test_that("a client package builds against the header", {
   dir.create(source)
   file.copy(test_path("fixtures", "client"), source, recursive = TRUE)
   nvcc <- if (gpubackend() == "cuda") normalizePath(Sys.which("nvcc")) else ""
+  # An outer make's job server does not reach this far.
+  settings <- c(R_TESTS = "", MAKEFLAGS = "", CLIENT_NVCC = nvcc, R_LIBS = paste(.libPaths(), collapse = ":"))
   log <- system2(
     file.path(R.home("bin"), "R"), c("CMD INSTALL -l", shQuote(c(client_library, file.path(source, "client")))),
-    env = paste0(c("R_TESTS=", "CLIENT_NVCC=", "R_LIBS="), shQuote(c("", nvcc, paste(.libPaths(), collapse = ":")))),
-    stdout = TRUE, stderr = TRUE
+    env = paste0(names(settings), "=", shQuote(settings)), stdout = TRUE, stderr = TRUE
   )
   expect(is.null(attr(log, "status")), paste(log, collapse = "\n"))
   loadNamespace(client_package, c(client_library, .libPaths()))
