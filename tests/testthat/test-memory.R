@@ -11,14 +11,15 @@ test_that("memory returns when an array is freed or collected", {
 
 test_that("a loop may allocate 100 times the limit, and spends little time collecting", {
   skip_if_instrumented("a sanitizer distorts times")
-  out <- in_new_process({
+  # On a busy machine a threaded BLAS stalls, and the product would seem larger than it is.
+  out <- in_new_process(env = "OPENBLAS_NUM_THREADS=1", {
     suppressMessages(library(Matrix))
     library(cudamatrix)
     # A collection costs the same on every device, so the product is sized to take 5 ms or more.
     n <- 100
     repeat {
       x <- gpusync(onesgpu(n, n) / n)
-      if (min(replicate(3, system.time(gpusync(x %*% x), gcFirst = FALSE)[["elapsed"]])) >= 0.005) break
+      if (min(replicate(10, system.time(gpusync(x %*% x), gcFirst = FALSE)[["elapsed"]])) >= 0.005) break
       n <- round(1.25 * n)
     }
     limit <- 32 * 8 * n^2
