@@ -30,8 +30,10 @@ compare <- function(title, x, y) {
 backend <- gpubackend()
 cat("Back end:", backend, "\n")
 
-data("KNex", package = "Matrix")
-compare("Koenker and Ng", as.matrix(KNex$mm), KNex$y)
+if (requireNamespace("Matrix", quietly = TRUE)) {
+  data("KNex", package = "Matrix")
+  compare("Koenker and Ng", as.matrix(KNex$mm), KNex$y)
+}
 
 size <- if (backend == "cuda") c(200000, 1000) else c(20000, 200)
 set.seed(1)
