@@ -84,7 +84,7 @@ glm_data <- function(x, response, family) {
 }
 
 glm_model <- function(data, functions) {
-  model <- lapply(data, function(x) with_attributes(stored(cast(x, "double")), list(dim = dim(x))))
+  model <- lapply(data, as_double_matrix)
   check_values(model$x, model$y, model$weights)
   c(model, functions)
 }
