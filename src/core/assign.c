@@ -106,6 +106,5 @@ cm_array *cm_overwrite(cm_array *x, bool writable, cm_array *values) {
   if (!writable) {
     return cm_copy(cm_cast(values, x->type));
   }
-  const cm_destination to = cm_whole_of(x);
-  return cm_compute_into(values, &to) == CM_OK ? x : NULL;
+  return cm_compute_over(x, values) == CM_OK ? x : NULL;
 }

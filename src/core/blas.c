@@ -29,8 +29,7 @@ static cm_status run(cm_blas_routine routine, cm_blas_call call, cm_matrix a, cm
   CM_NEED(b.array);
   if (routine == CM_TRMM) {
     // BLAS multiplies its second operand in place.
-    const cm_destination to = cm_whole_of(c.array);
-    CM_TRY(cm_compute_into(b.array, &to));
+    CM_TRY(cm_compute_over(c.array, b.array));
   }
   call.a = cm_block_of(a);
   call.b = cm_block_of(b);

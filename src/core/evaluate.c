@@ -136,6 +136,11 @@ cm_status cm_compute_into(cm_array *x, const cm_destination *to) {
   return CM_OK;
 }
 
+cm_status cm_compute_over(const cm_array *stored, cm_array *x) {
+  const cm_destination to = cm_whole_of(stored);
+  return cm_compute_into(x, &to);
+}
+
 bool cm_settle_expressions(void) {
   const double before = cm_device.counters.bytes_live;
   for (cm_array *x = cm_newest_array(); x != NULL; x = x->older) {

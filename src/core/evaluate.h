@@ -11,6 +11,8 @@ cm_array *cm_copy(cm_array *x);
 // Runs `x` as one fused pass into memory that it does not read, except element for element.
 cm_status cm_compute_into(cm_array *x, const cm_destination *to);
 cm_destination cm_whole_of(const cm_array *stored);
+// The same pass, into the whole of `stored`.
+cm_status cm_compute_over(const cm_array *stored, cm_array *x);
 
 // Call before a pass over `x`. Stores the parts of it that an earlier pass has computed already.
 cm_status cm_prepare(cm_array *x);

@@ -21,9 +21,8 @@ static cm_matrix leading_basis(const cm_solver *s, int64_t count) {
 // Classical Gram-Schmidt, done twice, is as accurate as the modified one and needs only products.
 static cm_status extend_basis(cm_solver *s, int64_t j, double norm, double *column) {
   const int64_t n = s->x->length;
-  cm_destination to = cm_whole_of(s->p);
-  CM_TRY(cm_compute_into(cm_binary(CM_OP_DIVIDE, s->r, cm_number(norm)), &to));
-  to = cm_whole_of(s->basis);
+  CM_TRY(cm_compute_over(s->p, cm_binary(CM_OP_DIVIDE, s->r, cm_number(norm))));
+  cm_destination to = cm_whole_of(s->basis);
   to.map.offset = j * n;
   CM_TRY(cm_compute_into(s->p, &to));
   cm_array *z = NULL;
@@ -79,8 +78,7 @@ static cm_status advance(cm_solver *s, const projection *small, int64_t count) {
   CM_TRY(cm_multiply_into(1, leading_basis(s, count), weights, 0, s->p));
   cm_array *z = NULL;
   CM_TRY(cm_precondition(s, s->p, &z));
-  const cm_destination to = cm_whole_of(s->x);
-  return cm_compute_into(cm_binary(CM_OP_ADD, s->x, z), &to);
+  return cm_compute_over(s->x, cm_binary(CM_OP_ADD, s->x, z));
 }
 
 static cm_status run_cycle(cm_solver *s, double norm, int64_t most) {

@@ -21,11 +21,6 @@ typedef struct {
   cm_array *squares; // the diagonal of `gram`, which is B'B
 } refinement;
 
-static cm_status overwrite(cm_matrix x, cm_array *values) {
-  const cm_destination to = cm_whole_of(x.array);
-  return cm_compute_into(values, &to);
-}
-
 // The power method's estimate of the largest eigenvalue of `gram`, or with its Cholesky factor, of
 // its inverse.
 static cm_status largest_eigenvalue(cm_matrix gram, cm_array *factor, double *out) {
@@ -72,7 +67,7 @@ static cm_status measure(refinement *self, double *skewness) {
 // x <- x + x turn, through the Gram matrix's memory.
 static cm_status turn(refinement *self, cm_matrix x) {
   CM_TRY(cm_multiply_into(1, x, self->turn, 0, self->gram.array));
-  return overwrite(x, cm_binary(CM_OP_ADD, x.array, self->gram.array));
+  return cm_compute_over(x.array, cm_binary(CM_OP_ADD, x.array, self->gram.array));
 }
 
 static cm_status rotate(refinement *self) {
@@ -82,8 +77,8 @@ static cm_status rotate(refinement *self) {
   cm_array *ratios = cm_binary(CM_OP_DIVIDE, self->gram.array, gaps);
   cm_array *small = cm_binary(CM_OP_LESS, cm_unary(CM_OP_ABS, self->gram.array),
                               cm_times(cm_unary(CM_OP_ABS, gaps), LARGEST_ANGLE));
-  CM_TRY(overwrite(angles, cm_ifelse(small, ratios, cm_number(0))));
-  CM_TRY(overwrite(self->turn, angles.array));
+  CM_TRY(cm_compute_over(angles.array, cm_ifelse(small, ratios, cm_number(0))));
+  CM_TRY(cm_compute_over(self->turn.array, angles.array));
   CM_TRY(cm_multiply_into(0.5, angles, angles, 1, self->turn.array));
   CM_TRY(turn(self, self->b));
   return turn(self, self->v);
@@ -112,7 +107,8 @@ cm_status cm_gram_svd(cm_matrix a, cm_spectrum *out) {
     CM_TRY(rotate(&self));
   }
   cm_array *norms = cm_store(cm_unary(CM_OP_SQRT, self.squares));
-  CM_TRY(overwrite(self.b, cm_binary(CM_OP_DIVIDE, self.b.array, cm_by_column(norms, n))));
+  CM_TRY(
+      cm_compute_over(self.b.array, cm_binary(CM_OP_DIVIDE, self.b.array, cm_by_column(norms, n))));
   // Rounding can leave equal values out of order.
   *out = (cm_spectrum){cm_scan(norms, CM_REDUCE_MIN), self.b, self.v};
   CM_NEED(out->values);

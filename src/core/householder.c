@@ -52,8 +52,7 @@ static cm_status convert_to_linpack(cm_matrix work, cm_array *tau, cm_array *sca
   cm_array *all_heads = cm_upload(heads, CM_DOUBLE, work.cols, tau->type);
   cm_array *u = cm_binary(CM_OP_MULTIPLY, work.array, cm_by_column(all_heads, m));
   cm_array *below = cm_binary(CM_OP_GREATER, cm_below_diagonal(m, work.cols), cm_number(0));
-  const cm_destination to = cm_whole_of(work.array);
-  CM_TRY(cm_compute_into(cm_ifelse(below, u, r), &to));
+  CM_TRY(cm_compute_over(work.array, cm_ifelse(below, u, r)));
   *out = (cm_reflectors){work, cm_slice(all_heads, 0, cm_smaller(count, m - 1), 1)};
   CM_NEED(out->heads);
   return CM_OK;

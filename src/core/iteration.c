@@ -107,18 +107,16 @@ static cm_status run_cycle(cm_solver *s, double norm) {
     return cm_gmres_cycle(s, norm);
   }
   if (s->shadow != NULL) {
-    const cm_destination to = cm_whole_of(s->shadow);
-    CM_TRY(cm_compute_into(s->r, &to));
+    CM_TRY(cm_compute_over(s->shadow, s->r));
   }
   CM_TRY(cm_send_scalars(s));
   while (s->scalars.state == CM_RUNNING && s->scalars.iteration < s->problem.most) {
     CM_TRY(run_batch(s));
     cm_report_progress(s);
   }
-  const cm_destination to = cm_whole_of(s->x);
   return s->scalars.owed == 0
              ? CM_OK
-             : cm_compute_into(cm_binary(CM_OP_ADD, s->x, cm_times(s->p, s->scalars.owed)), &to);
+             : cm_compute_over(s->x, cm_binary(CM_OP_ADD, s->x, cm_times(s->p, s->scalars.owed)));
 }
 
 static cm_status restart(cm_solver *s, double *norm) {
@@ -179,8 +177,7 @@ cm_status cm_iterate(const cm_problem *problem, cm_solution *out) {
   CM_NEED(s.x);
   CM_TRY(cm_prepare_solver(&s));
   CM_TRY(run(&s, &out->outcome));
-  const cm_destination to = cm_whole_of(s.x);
-  CM_TRY(cm_compute_into(cm_binary(CM_OP_DIVIDE, s.x, cm_number(scale)), &to));
+  CM_TRY(cm_compute_over(s.x, cm_binary(CM_OP_DIVIDE, s.x, cm_number(scale))));
   *out = (cm_solution){out->outcome, s.x, s.scalars.iteration, s.residuals};
   return CM_OK;
 }

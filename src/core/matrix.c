@@ -22,6 +22,15 @@ cm_status cm_find_scale(cm_array *x, double *scale) {
   return isfinite(size) ? CM_OK : cm_fail(CM_INVALID, "infinite or missing values in 'x'");
 }
 
+bool cm_must_fall_back(cm_scope scope, cm_status status) {
+  if (status != CM_INVALID && status != CM_DECLINED) {
+    return false;
+  }
+  cm_close_scope(scope);
+  cm_device.counters.fallbacks += 1;
+  return true;
+}
+
 cm_type cm_floating_type(cm_array *a, cm_array *b) {
   return cm_common_type((cm_array *[]){a, b}, 2) == CM_SINGLE ? CM_SINGLE : CM_DOUBLE;
 }

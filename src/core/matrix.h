@@ -47,6 +47,10 @@ static inline cm_status cm_decline_unless(bool finite) {
   return finite ? CM_OK : cm_fail(CM_DECLINED, "the matrix has missing or infinite values");
 }
 
+// Whether a fast method, tried in `scope`, has found the input beyond it. If so this closes the
+// scope, and the caller goes on to a robust method.
+bool cm_must_fall_back(cm_scope scope, cm_status status);
+
 // The type that BLAS and LAPACK compute in for these operands.
 cm_type cm_floating_type(cm_array *a, cm_array *b);
 // Leaves `x` stored in `type`. A pending transposition becomes the flag instead of a copy.

@@ -18,8 +18,7 @@ static cm_status multiply_vector(cm_blas_call call, cm_matrix a, cm_matrix x) {
 }
 
 static cm_status scale(cm_array *c, double beta) {
-  const cm_destination to = cm_whole_of(c);
-  return cm_compute_into(beta == 0 ? cm_constant(0, c->type, c->length) : cm_times(c, beta), &to);
+  return cm_compute_over(c, beta == 0 ? cm_constant(0, c->type, c->length) : cm_times(c, beta));
 }
 
 static cm_status store_both(cm_matrix *a, cm_matrix *b, cm_type type) {

@@ -91,8 +91,7 @@ cm_status cm_apply_matrix(cm_solver *s, cm_array *x, cm_array *out) {
     const cm_csr csr = cm_csr_of(a->sparse);
     return cm_device.backend->sparse_multiply(&csr, x->data, 1, out->data);
   }
-  const cm_destination to = cm_whole_of(out);
-  return cm_compute_into(cm_constant(0, out->type, out->length), &to);
+  return cm_compute_over(out, cm_constant(0, out->type, out->length));
 }
 
 static void *data_of(const cm_array *x) { return x != NULL ? x->data : NULL; }

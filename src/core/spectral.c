@@ -110,11 +110,9 @@ static cm_status fast_svd(cm_matrix a, double slack, cm_spectrum *out) {
   if (a.rows >= GRAM_SVD_FROM && a.array->type == CM_DOUBLE) {
     const cm_scope scope = cm_open_scope();
     const cm_status status = gram_svd(a, slack, out);
-    if (status != CM_INVALID && status != CM_DECLINED) {
+    if (!cm_must_fall_back(scope, status)) {
       return status;
     }
-    cm_close_scope(scope);
-    cm_device.counters.fallbacks += 1;
   }
   CM_TRY(decompose(SVD_FAST, a.array, a.rows, true, out));
   CM_TRY(verify(a, out, slack));
@@ -127,11 +125,9 @@ static cm_status square_svd(cm_matrix a, bool vectors, double slack, cm_spectrum
   if (vectors ? a.rows >= FAST_SVD_FROM : a.rows >= FAST_VALUES_FROM && a.rows <= FAST_VALUES_TO) {
     const cm_scope scope = cm_open_scope();
     const cm_status status = fast_svd(a, slack, out);
-    if (status != CM_INVALID) {
+    if (!cm_must_fall_back(scope, status)) {
       return status == CM_OK ? restore_scale(out, scale) : status;
     }
-    cm_close_scope(scope);
-    cm_device.counters.fallbacks += 1;
   }
   CM_TRY(decompose(SVD_ROBUST, a.array, a.rows, vectors, out));
   return restore_scale(out, scale);

@@ -71,11 +71,9 @@ cm_status cm_factor_tall(cm_matrix a, cm_type type, cm_qr_use use, cm_tall_qr *o
   if (use != CM_QR_COMPLETE && a.rows >= TALL_FROM * a.cols) {
     const cm_scope scope = cm_open_scope();
     const cm_status status = factor_by_cholesky(a, type, use, out);
-    if (status != CM_INVALID && status != CM_DECLINED) {
+    if (!cm_must_fall_back(scope, status)) {
       return status;
     }
-    cm_close_scope(scope);
-    cm_device.counters.fallbacks += 1;
   }
   CM_TRY(cm_householder(a, type, &out->reflectors));
   out->r.array = cm_store(cm_upper_triangle(out->reflectors.packed.array, a.rows, a.cols, a.cols));

@@ -17,9 +17,8 @@ typedef struct {
 static cm_status add(const void *plan, const cm_stage *stage, const cm_matrix *blocks) {
   (void)plan;
   (void)stage;
-  const cm_destination to = cm_whole_of(blocks[CM_RESULT].array);
-  return cm_compute_into(cm_binary(CM_OP_ADD, blocks[CM_FIRST].array, blocks[CM_SECOND].array),
-                         &to);
+  return cm_compute_over(blocks[CM_RESULT].array,
+                         cm_binary(CM_OP_ADD, blocks[CM_FIRST].array, blocks[CM_SECOND].array));
 }
 
 static cm_status transpose(const void *plan, const cm_stage *stage, const cm_matrix *blocks) {
