@@ -13,13 +13,26 @@
 // Bands of up to this many elements run a batch in one short kernel, which ends at a stop.
 #define SMALL_BANDS ((int64_t)1 << 19)
 
-// A step that reads its neighbours writes to a second vector, which then takes the place of the
-// first.
+static void swap(cm_array **a, cm_array **b) {
+  cm_array *first = *a;
+  *a = *b;
+  *b = first;
+}
+
+// Whether an iteration is one step. That step reads its neighbours, so it writes to second vectors,
+// and it learns the residual of the iterate before it.
+static bool is_one_step(const cm_solver *s) {
+  return s->problem.method == CM_JACOBI || s->next_p != NULL;
+}
+
 static void swap_buffers(cm_solver *s) {
-  cm_array **other = s->problem.method == CM_JACOBI ? &s->x : &s->t;
-  cm_array *p = s->p;
-  s->p = *other;
-  *other = p;
+  if (s->problem.method == CM_JACOBI) {
+    swap(&s->x, &s->p);
+    return;
+  }
+  swap(&s->r, &s->next_r);
+  swap(&s->p, &s->next_p);
+  swap(&s->q, &s->next_q);
 }
 
 static cm_status jacobi_iteration(cm_solver *s) {
@@ -30,16 +43,16 @@ static cm_status jacobi_iteration(cm_solver *s) {
 
 // Hestenes and Stiefel (1952).
 static cm_status cg_iteration(cm_solver *s) {
-  cm_array *z = NULL;
-  CM_TRY(cm_precondition(s, s->r, &z));
-  CM_TRY(z != s->r ? cm_run_step(s, CM_STEP_CG_PROJECT, z, NULL) : CM_OK);
-  if (cm_has_bands(s)) {
-    CM_TRY(cm_run_step(s, CM_STEP_CG_TURN_AND_MEASURE, z, s->q));
+  if (is_one_step(s)) {
+    CM_TRY(cm_run_step(s, CM_STEP_CG_WHOLE, s->r, s->q));
     swap_buffers(s);
-  } else {
-    CM_TRY(cm_run_step(s, CM_STEP_CG_TURN, z, NULL));
-    CM_TRY(cm_run_step(s, CM_STEP_CG_MEASURE, s->p, s->q));
+    return CM_OK;
   }
+  cm_array *z = s->r;
+  CM_TRY(s->lower != NULL ? cm_precondition(s, s->r, &z) : CM_OK);
+  CM_TRY(s->z != NULL ? cm_run_step(s, CM_STEP_CG_PROJECT, z, s->z) : CM_OK);
+  CM_TRY(cm_run_step(s, CM_STEP_CG_TURN, s->z != NULL ? s->z : s->r, NULL));
+  CM_TRY(cm_run_step(s, CM_STEP_CG_MEASURE, s->p, s->q));
   return cm_run_step(s, CM_STEP_CG_ADVANCE, s->r, s->q);
 }
 
@@ -78,7 +91,6 @@ static cm_status issue_unbroken(cm_solver *s, int64_t count) {
 
 // Batches grow with the run, so that few steps are wasted after a stop.
 static cm_status run_batch(cm_solver *s) {
-  const cm_method method = s->problem.method;
   const bool unbroken = cm_has_bands(s) && s->lower == NULL;
   const int64_t before = s->scalars.iteration;
   const int64_t wanted = cm_smaller(SMALLEST_BATCH + before / 4, LARGEST_BATCH);
@@ -88,12 +100,10 @@ static cm_status run_batch(cm_solver *s) {
   CM_TRY(unbroken ? issue_unbroken(s, count) : issue(s, count));
   CM_TRY(cm_fetch_scalars(s));
   const int64_t done = s->scalars.iteration - before, swaps = unbroken ? 0 : count;
-  const bool swapping = method == CM_JACOBI || (method == CM_CG && cm_has_bands(s));
-  if (swapping && (swaps + done) % 2 != 0) {
+  if (is_one_step(s) && (swaps + done) % 2 != 0) {
     swap_buffers(s);
   }
-  // A sweep learns the residual of the iterate before it.
-  const int64_t first = before + (method != CM_JACOBI);
+  const int64_t first = before + !is_one_step(s);
   for (int64_t k = first; k < first + done; k++) {
     CM_TRY(cm_note_residual(s, k, s->scalars.history[k % CM_HISTORY_LENGTH]));
   }

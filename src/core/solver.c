@@ -40,16 +40,20 @@ cm_status cm_prepare_solver(cm_solver *s) {
     CM_TRY(cm_is_symmetric(p->a.banded, &s->symmetric));
   }
   const bool preconditioned = s->lower != NULL || (p->diagonal != NULL && p->method != CM_JACOBI);
+  const bool whole_cg = p->method == CM_CG && cm_has_bands(s) && !preconditioned;
   const struct {
     cm_array **vector;
     bool needed;
   } vectors[] = {{&s->r, true},
                  {&s->p, true},
                  {&s->q, true},
-                 {&s->t, p->method == CM_BICGSTAB || p->method == CM_CG},
+                 {&s->t, p->method == CM_BICGSTAB},
                  {&s->shadow, p->method == CM_BICGSTAB},
                  {&s->z, preconditioned},
-                 {&s->between, s->lower != NULL}};
+                 {&s->between, s->lower != NULL},
+                 {&s->next_r, whole_cg},
+                 {&s->next_p, whole_cg},
+                 {&s->next_q, whole_cg}};
   for (size_t k = 0; k < sizeof vectors / sizeof *vectors; k++) {
     if (vectors[k].needed) {
       *vectors[k].vector = cm_copy(cm_constant(0, type, p->b->length));
@@ -108,8 +112,10 @@ cm_status cm_run_step(cm_solver *s, cm_step step, cm_array *source, cm_array *im
                        .x = s->x->data,
                        .r = s->r->data,
                        .p = s->p->data,
-                       .t = data_of(s->t),
-                       .shadow = data_of(s->shadow)};
+                       .shadow = data_of(s->shadow),
+                       .next_image = data_of(s->next_q),
+                       .next_r = data_of(s->next_r),
+                       .next_p = data_of(s->next_p)};
   if (cm_has_bands(s)) {
     call.bands = cm_bands_of(s->problem.a.banded);
     call.bands.symmetric = s->symmetric;

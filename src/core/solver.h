@@ -8,6 +8,7 @@ typedef struct {
   cm_problem problem; // with its arrays stored, and b scaled to about unit size
   cm_sparse_triangle *lower, *upper;
   cm_array *x, *r, *p, *q, *t, *z, *shadow, *between, *basis; // those that the method needs
+  cm_array *next_r, *next_p, *next_q;                         // only where CM_STEP_CG_WHOLE serves
   bool symmetric; // known only for large banded matrices
   cm_array *device_scalars;
   cm_solver_scalars scalars;

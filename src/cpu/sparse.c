@@ -81,7 +81,7 @@ cm_status cm_cpu_steps(const cm_step_call *calls, int period, int count) {
   for (int k = 0; k < count && calls->scalars->state == CM_RUNNING; k++) {
     const cm_step_call *call = &calls[k % period];
     const cm_weights weights = cm_step_weights(call->step, call->scalars);
-    double sums[2] = {0, 0};
+    double sums[CM_MOST_SUMS] = {0};
     for (int64_t i = 0; i < call->length; i++) {
       cm_step_element(call->step, call->type, call, weights, i, sums);
     }

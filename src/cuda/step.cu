@@ -1,70 +1,93 @@
 // Runs the solvers' steps. Blocks' sums are always added in a fixed order.
 #include <algorithm>
 #include <cooperative_groups.h>
-#include <cub/block/block_reduce.cuh>
-#include <cub/warp/warp_reduce.cuh>
 
 #include "cuda/launch.cuh"
 
 constexpr int THREADS = 256;
 constexpr int MOST_BLOCKS = 4096;
-constexpr unsigned LOADS_AT_ONCE = 5;
 // Up to this length a launch costs more than a step, so one kernel runs them all.
 constexpr int64_t LONGEST_RESIDENT = 1 << 19;
 constexpr int RESIDENT_THREADS = 512;
+constexpr int MOST_CACHED_BANDS = 7;
+// Of blocks' sums, by one lane.
+constexpr int LOADS_AT_ONCE = 12, RESIDENT_LOADS = 5;
+
+using Sums = double[CM_MOST_SUMS];
+using PartialSums = double[CM_MOST_SUMS][MOST_BLOCKS];
 
 // Two sets, so that a block may start on the next step while others still read the last.
-static __device__ double2 partial_sums[2][MOST_BLOCKS];
+static __device__ PartialSums partial_sums[2];
 
-static __device__ double2 add(double2 a, double2 b) { return make_double2(a.x + b.x, a.y + b.y); }
-
-template <int BLOCK, int WHICH> static __device__ double reduce(double own) {
-  using Reduce =
-      std::conditional_t<BLOCK == WARP, cub::WarpReduce<double>, cub::BlockReduce<double, BLOCK>>;
-  __shared__ typename Reduce::TempStorage storage;
-  return Reduce(storage).Sum(own);
-}
-
-// Thread 0 gets the sums that the step forms.
-template <int BLOCK> static __device__ double2 block_sum(cm_step step, double2 own) {
-  return make_double2(reduce<BLOCK, 0>(own.x),
-                      cm_step_sums(step) == 2 ? reduce<BLOCK, 1>(own.y) : 0);
-}
-
-// Done by the first BLOCK threads of a block, which are all of them or one warp.
-template <int BLOCK>
-static __device__ void conclude(cm_step step, cm_solver_scalars *scalars, const double2 *partials) {
-  double2 own = make_double2(0, 0);
-  if (threadIdx.x >= BLOCK) {
-    return;
-  }
-  for (unsigned first = threadIdx.x; first < gridDim.x; first += BLOCK * LOADS_AT_ONCE) {
+// A warp adds up `count` terms, of which each lane requests LOADS at once.
+template <int LOADS> static __device__ double warp_sum(const double *terms, unsigned count) {
+  double sum = 0;
+  for (unsigned first = threadIdx.x % WARP; first < count; first += LOADS * WARP) {
+    double loaded[LOADS];
     CM_UNROLL
-    for (unsigned k = 0; k < LOADS_AT_ONCE; k++) {
-      const unsigned block = first + k * BLOCK;
-      own = add(own, block < gridDim.x ? __ldcg(&partials[block]) : make_double2(0, 0));
+    for (unsigned k = 0; k < LOADS; k++) {
+      loaded[k] = first + k * WARP < count ? terms[first + k * WARP] : 0;
+    }
+    CM_UNROLL
+    for (unsigned k = 0; k < LOADS; k++) {
+      sum += loaded[k];
     }
   }
-  own = block_sum<BLOCK>(step, own);
+  for (int distance = WARP / 2; distance > 0; distance /= 2) {
+    sum += __shfl_down_sync(~0U, sum, distance);
+  }
+  return sum;
+}
+
+// Here and in conclude(), warp k takes sum k. Shuffles by all warps would take longer.
+template <int BLOCK>
+static __device__ void post_block_sums(int count, const Sums &own, PartialSums &partials) {
+  __shared__ double terms[CM_MOST_SUMS][BLOCK];
+  CM_UNROLL
+  for (int k = 0; k < CM_MOST_SUMS; k++) {
+    if (k < count) {
+      terms[k][threadIdx.x] = own[k];
+    }
+  }
+  __syncthreads();
+  const int warp = threadIdx.x / WARP;
+  if (warp < count) {
+    const double sum = warp_sum<BLOCK / WARP>(terms[warp], BLOCK);
+    if (threadIdx.x % WARP == 0) {
+      partials[warp][blockIdx.x] = sum;
+    }
+  }
+}
+
+template <int LOADS>
+static __device__ void conclude(cm_step step, cm_solver_scalars *scalars,
+                                const PartialSums &partials) {
+  __shared__ Sums sums;
+  const int warp = threadIdx.x / WARP;
+  if (warp < cm_step_sums(step)) {
+    const double sum = warp_sum<LOADS>(partials[warp], gridDim.x);
+    if (threadIdx.x % WARP == 0) {
+      sums[warp] = sum;
+    }
+  }
+  __syncthreads();
   if (threadIdx.x == 0) {
-    const double sums[] = {own.x, own.y};
     cm_conclude_step(step, scalars, sums);
   }
 }
 
-template <cm_step STEP, cm_type TYPE>
-static __device__ double2 sweep(const cm_step_call &call, const cm_solver_scalars *scalars,
-                                bool backwards) {
+template <int BLOCK, cm_step STEP, cm_type TYPE>
+static __device__ void sweep(const cm_step_call &call, const cm_solver_scalars *scalars,
+                             bool backwards, Sums &sums) {
   const cm_weights weights = cm_step_weights(STEP, scalars);
-  const int64_t tiles = (call.length + blockDim.x - 1) / blockDim.x;
-  double sums[2] = {0, 0};
-  for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
-    const int64_t i = (backwards ? tiles - 1 - tile : tile) * blockDim.x + threadIdx.x;
+  const int64_t last_tile = (call.length - 1) / BLOCK * BLOCK;
+  for (int64_t place = int64_t(blockIdx.x) * BLOCK; place < call.length;
+       place += gridDim.x * BLOCK) {
+    const int64_t i = (backwards ? last_tile - place : place) + threadIdx.x;
     if (i < call.length) {
       cm_step_element(STEP, TYPE, &call, weights, i, sums);
     }
   }
-  return make_double2(sums[0], sums[1]);
 }
 
 // The last block to finish concludes the step.
@@ -75,20 +98,21 @@ static __global__ void __launch_bounds__(THREADS)
   if (call.scalars->state != CM_RUNNING) {
     return;
   }
-  double2 own = sweep<STEP, TYPE>(call, call.scalars, backwards);
+  Sums own = {};
+  sweep<THREADS, STEP, TYPE>(call, call.scalars, backwards, own);
   if (cm_step_sums(STEP) == 0) {
     return;
   }
-  own = block_sum<THREADS>(STEP, own);
+  post_block_sums<THREADS>(cm_step_sums(STEP), own, partial_sums[0]);
+  __syncthreads();
   if (threadIdx.x == 0) {
-    partial_sums[0][blockIdx.x] = own;
     __threadfence();
     is_last = atomicInc(&call.scalars->arrivals, gridDim.x - 1) == gridDim.x - 1;
     __threadfence();
   }
   __syncthreads();
   if (is_last) {
-    conclude<THREADS>(STEP, call.scalars, partial_sums[0]);
+    conclude<LOADS_AT_ONCE>(STEP, call.scalars, partial_sums[0]);
   }
 }
 
@@ -96,8 +120,25 @@ struct Cycle {
   cm_step_call calls[CM_LONGEST_CYCLE];
 };
 
-// Every block keeps the scalars for itself, and comes to the same conclusions.
-template <cm_type TYPE>
+// Copies the block's rows to shared memory. The result serves for those rows only.
+template <cm_type TYPE> static __device__ cm_bands cache_rows(const cm_bands &a) {
+  using Real = std::conditional_t<TYPE == CM_DOUBLE, double, float>;
+  __shared__ Real diagonals[MOST_CACHED_BANDS * RESIDENT_THREADS];
+  __shared__ int32_t offsets[MOST_CACHED_BANDS];
+  const int64_t first = int64_t(blockIdx.x) * RESIDENT_THREADS, row = first + threadIdx.x;
+  for (int k = 0; k < a.count && row < a.rows; k++) {
+    diagonals[k * RESIDENT_THREADS + threadIdx.x] =
+        static_cast<const Real *>(a.diagonals)[k * a.rows + row];
+  }
+  if (threadIdx.x < a.count) {
+    offsets[threadIdx.x] = a.offsets[threadIdx.x];
+  }
+  return {RESIDENT_THREADS, a.cols, a.count, offsets, diagonals - first, false};
+}
+
+// Every block keeps the scalars for itself, and comes to the same conclusions. If CACHED, each
+// thread has one row.
+template <cm_type TYPE, bool CACHED>
 static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
     resident_kernel(const __grid_constant__ Cycle cycle, int period, int count) {
   constexpr int WORDS = sizeof(cm_solver_scalars) / sizeof(uint64_t);
@@ -110,27 +151,29 @@ static __global__ void __launch_bounds__(RESIDENT_THREADS, 1)
   if (threadIdx.x < WORDS) {
     own.words[threadIdx.x] = words[threadIdx.x];
   }
+  cm_bands bands = cycle.calls[0].bands;
+  if constexpr (CACHED) {
+    bands = cache_rows<TYPE>(bands);
+  }
   __syncthreads();
-  for (int k = 0; k < count && own.scalars.state == CM_RUNNING; k++) {
-    const cm_step_call &call = cycle.calls[k % period];
-    double2 sums = make_double2(0, 0);
+  for (int k = 0, phase = 0; k < count && own.scalars.state == CM_RUNNING; k++) {
+    cm_step_call call = cycle.calls[phase];
+    call.bands = bands;
+    phase = phase + 1 < period ? phase + 1 : 0;
+    Sums sums = {};
     switch (call.step) {
 #define RUN(id, multiplies)                                                                        \
   case CM_STEP_##id:                                                                               \
-    sums = sweep<CM_STEP_##id, TYPE>(call, &own.scalars, false);                                   \
+    sweep<RESIDENT_THREADS, CM_STEP_##id, TYPE>(call, &own.scalars, false, sums);                  \
     break;
       CM_STEPS(RUN)
     default:
       break;
     }
-    const bool summing = cm_step_sums(call.step) > 0;
-    sums = summing ? block_sum<RESIDENT_THREADS>(call.step, sums) : sums;
-    if (summing && threadIdx.x == 0) {
-      partial_sums[k % 2][blockIdx.x] = sums;
-    }
+    post_block_sums<RESIDENT_THREADS>(cm_step_sums(call.step), sums, partial_sums[k % 2]);
     cooperative_groups::this_grid().sync();
-    if (summing) {
-      conclude<WARP>(call.step, &own.scalars, partial_sums[k % 2]);
+    if (cm_step_sums(call.step) > 0) {
+      conclude<RESIDENT_LOADS>(call.step, &own.scalars, partial_sums[k % 2]);
     }
     __syncthreads();
   }
@@ -149,13 +192,14 @@ static cm_status launch(const cm_step_call &call, bool backwards) {
   return launched();
 }
 
+template <cm_type TYPE>
 static cm_status launch_resident(const cm_step_call *calls, int period, int count) {
   Cycle cycle = {};
   std::copy_n(calls, period, cycle.calls);
-  const auto kernel =
-      calls->type == CM_DOUBLE ? resident_kernel<CM_DOUBLE> : resident_kernel<CM_SINGLE>;
-  const int64_t blocks =
-      std::min<int64_t>(divide_up(calls->length, RESIDENT_THREADS), cm_cuda.multiprocessors);
+  const int64_t tiles = divide_up(calls->length, RESIDENT_THREADS);
+  const int64_t blocks = std::min<int64_t>(tiles, cm_cuda.multiprocessors);
+  const bool cached = tiles == blocks && calls->bands.count <= MOST_CACHED_BANDS;
+  const auto kernel = cached ? resident_kernel<TYPE, true> : resident_kernel<TYPE, false>;
   void *arguments[] = {&cycle, &period, &count};
   return cm_cuda_check(cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(kernel),
                                                    unsigned(blocks), RESIDENT_THREADS, arguments, 0,
@@ -169,7 +213,8 @@ static cm_status launch_resident(const cm_step_call *calls, int period, int coun
 cm_status cm_cuda_steps(const cm_step_call *calls, int period, int count) {
   static cm_status (*const launchers[][2])(const cm_step_call &, bool) = {CM_STEPS(LAUNCHERS)};
   if (count > 1 && calls->length <= LONGEST_RESIDENT) {
-    return launch_resident(calls, period, count);
+    return (calls->type == CM_DOUBLE ? launch_resident<CM_DOUBLE>
+                                     : launch_resident<CM_SINGLE>)(calls, period, count);
   }
   for (int k = 0; k < count; k++) {
     const cm_step_call &call = calls[k % period];

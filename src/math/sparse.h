@@ -81,17 +81,23 @@ CM_FORMULA double cm_sparse_element(const cm_csr *a, cm_type type, const void *x
   return sum;
 }
 
-// The vector x, plus weight y if `blended`, from element `first` on.
+// The vector x from element `first` on. If `blended`, it is (x - alpha q) + beta p, with each sum
+// rounded as if it were stored.
 typedef struct {
   bool blended;
-  const void *x, *y;
-  double weight;
+  const void *x, *q, *p;
+  double alpha, beta;
   int64_t first;
 } cm_blend;
 
-CM_FORMULA double cm_blend_at(cm_blend v, cm_type type, int64_t i) {
+CM_FORMULA double cm_blend_start(cm_blend v, cm_type type, int64_t i) {
   const double x = cm_load(v.x, type, v.first + i);
-  return !v.blended ? x : cm_narrow(x + v.weight * cm_load(v.y, type, v.first + i), type);
+  return v.blended ? cm_narrow(x - v.alpha * cm_load(v.q, type, v.first + i), type) : x;
+}
+
+CM_FORMULA double cm_blend_at(cm_blend v, cm_type type, int64_t i) {
+  const double start = cm_blend_start(v, type, i);
+  return v.blended ? cm_narrow(start + v.beta * cm_load(v.p, type, v.first + i), type) : start;
 }
 
 // One row of A times a vector. As in a sparse matrix, a zero hides an NA or Inf in the vector.
@@ -123,7 +129,7 @@ CM_FORMULA void cm_banded_element(const cm_banded_call *call, cm_type type, int6
                                   int64_t column) {
   const int64_t i = column * call->a.rows + row;
   const double addend = call->addend != NULL ? cm_load(call->addend, type, i) : 0;
-  const cm_blend x = {false, call->x, NULL, 0, column * call->a.cols};
+  const cm_blend x = {false, call->x, NULL, NULL, 0, 0, column * call->a.cols};
   // Rounded first, so that the sum has the same bits whether or not it is fused.
   const double product = cm_narrow(cm_banded_row(&call->a, type, x, row, false), type);
   cm_save(call->out, type, i, call->sign * product + call->addend_sign * addend);

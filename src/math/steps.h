@@ -1,6 +1,7 @@
 // The steps of the iterative solvers. A step is one pass over some vectors that also forms up to
-// two sums, and then a conclusion that turns the sums into scalars. The scalars stay on the device,
-// so the host issues many iterations without waiting, and steps issued after a stop do nothing.
+// four sums, and then a conclusion that turns the sums into scalars. The scalars stay on the
+// device, so the host issues many iterations without waiting, and steps issued after a stop do
+// nothing.
 #ifndef CM_STEPS_H
 #define CM_STEPS_H
 
@@ -14,8 +15,8 @@
   X(CG_PROJECT, false)                                                                             \
   X(CG_TURN, false)                                                                                \
   X(CG_MEASURE, true)                                                                              \
-  X(CG_TURN_AND_MEASURE, true)                                                                     \
   X(CG_ADVANCE, false)                                                                             \
+  X(CG_WHOLE, true)                                                                                \
   X(BI_TURN, false)                                                                                \
   X(BI_MEASURE, true)                                                                              \
   X(BI_ADVANCE, false)                                                                             \
@@ -32,6 +33,7 @@ typedef enum { CM_RUNNING, CM_PAUSED, CM_BROKEN } cm_run_state;
 #define CM_HISTORY_LENGTH 256
 // The most steps in two iterations.
 #define CM_LONGEST_CYCLE 14
+#define CM_MOST_SUMS 4
 
 typedef struct {
   double rho, previous_rho, alpha, omega;
@@ -51,7 +53,8 @@ typedef struct {
   cm_bands bands;
   cm_solver_scalars *scalars;
   const void *b, *diagonal, *source;
-  void *image, *x, *r, *p, *t, *shadow;
+  void *image, *x, *r, *p, *shadow;
+  void *next_image, *next_r, *next_p;
 } cm_step_call;
 
 #define CM_STEP_MULTIPLIES(id, multiplies) | (multiplies) << CM_STEP_##id
@@ -62,6 +65,9 @@ CM_SHARED bool cm_step_multiplies(cm_step step) {
 
 // How many sums the step forms.
 CM_SHARED int cm_step_sums(cm_step step) {
+  if (step == CM_STEP_CG_WHOLE) {
+    return CM_MOST_SUMS;
+  }
   if (step == CM_STEP_BI_SMOOTH || step == CM_STEP_BI_FINISH) {
     return 2;
   }
@@ -75,24 +81,44 @@ typedef struct {
 
 CM_FORMULA cm_weights cm_step_weights(cm_step step, const cm_solver_scalars *s) {
   const double ratio = s->rho / s->previous_rho;
-  const cm_weights out = {
-      step == CM_STEP_CG_TURN || step == CM_STEP_CG_TURN_AND_MEASURE ? s->owed : s->alpha,
-      step == CM_STEP_BI_TURN ? ratio * (s->alpha / s->omega) : ratio, s->omega};
+  const cm_weights out = {step == CM_STEP_CG_TURN || step == CM_STEP_CG_WHOLE ? s->owed : s->alpha,
+                          step == CM_STEP_BI_TURN ? ratio * (s->alpha / s->omega) : ratio,
+                          step == CM_STEP_CG_WHOLE ? s->alpha : s->omega};
   return out;
 }
 
 #define CM_AT(vector) cm_load(v->vector, type, i)
 #define CM_SET(vector, value) cm_save(v->vector, type, i, value)
 
+// An iteration of conjugate gradients in one step, for bands and no preconditioner. It finishes the
+// last iteration's update, and writes to second vectors, as its neighbours still need the old ones.
+// The square of the image is scaled by the last step length, to stay in range.
+CM_FORMULA void cm_whole_cg_element(cm_type type, const cm_step_call *v, cm_weights w, int64_t i,
+                                    double *sums) {
+  const cm_blend direction = {true, v->r, v->image, v->p, w.alpha, w.beta, 0};
+  const double x = CM_AT(x) + w.alpha * CM_AT(p);
+  const double r = cm_blend_start(direction, type, i), p = cm_blend_at(direction, type, i);
+  const double image = cm_narrow(cm_banded_row(&v->bands, type, direction, i, true), type);
+  sums[0] += r * r;
+  sums[1] += p * image;
+  sums[2] += r * image;
+  sums[3] += (w.omega * image) * (w.omega * image);
+  CM_SET(x, x);
+  CM_SET(next_r, r);
+  CM_SET(next_p, p);
+  CM_SET(next_image, image);
+}
+
 // `source` may be another of the vectors, so each step reads all that it needs before it writes.
 CM_FORMULA void cm_step_element(cm_step step, cm_type type, const cm_step_call *v, cm_weights w,
                                 int64_t i, double *sums) {
-  const bool turning = step == CM_STEP_CG_TURN_AND_MEASURE;
-  const bool fused = turning || (cm_step_multiplies(step) && v->bands.count > 0);
-  const cm_blend operand = {turning, v->source, v->p, w.beta, 0};
-  const double source = cm_blend_at(operand, type, i);
-  // Asked for early, so that they arrive with the product's operands.
-  const double x_before = turning ? CM_AT(x) : 0, p_before = turning ? CM_AT(p) : 0;
+  if (step == CM_STEP_CG_WHOLE) {
+    cm_whole_cg_element(type, v, w, i, sums);
+    return;
+  }
+  const bool fused = cm_step_multiplies(step) && v->bands.count > 0;
+  const cm_blend operand = {false, v->source, NULL, NULL, 0, 0, 0};
+  const double source = CM_AT(source);
   const double image = fused ? cm_banded_row(&v->bands, type, operand, i, true)
                        : step == CM_STEP_CG_PROJECT || step == CM_STEP_CG_TURN ? 0
                                                                                : CM_AT(image);
@@ -112,22 +138,21 @@ CM_FORMULA void cm_step_element(cm_step step, cm_type type, const cm_step_call *
   case CM_STEP_DIVIDE:
     CM_SET(image, source / CM_AT(diagonal));
     return;
-  case CM_STEP_CG_PROJECT:
-    sums[0] += CM_AT(r) * source;
+  // It applies a diagonal preconditioner on the way.
+  case CM_STEP_CG_PROJECT: {
+    const double z = v->diagonal != NULL ? cm_narrow(source / CM_AT(diagonal), type) : source;
+    sums[0] += CM_AT(r) * z;
+    if (v->diagonal != NULL) {
+      CM_SET(image, z);
+    }
     return;
+  }
   case CM_STEP_CG_TURN: {
     const double p = CM_AT(p), x = CM_AT(x);
     CM_SET(x, x + w.alpha * p);
     CM_SET(p, source + w.beta * p);
     return;
   }
-  // Needs bands. The new direction goes to `t`, as its neighbours still need the old one.
-  case CM_STEP_CG_TURN_AND_MEASURE:
-    sums[0] += image * source;
-    CM_SET(x, x_before + w.alpha * p_before);
-    CM_SET(t, source);
-    CM_SET(image, image);
-    return;
   case CM_STEP_CG_ADVANCE: {
     const double r = source - w.alpha * image;
     sums[0] += r * r;
@@ -170,6 +195,31 @@ CM_FORMULA void cm_record_residual(cm_solver_scalars *s, double square) {
   }
 }
 
+CM_FORMULA void cm_choose_step_length(cm_solver_scalars *s, double curvature) {
+  s->alpha = s->rho / curvature;
+  s->state = s->alpha > 0 && isfinite(s->alpha) ? CM_RUNNING : CM_BROKEN;
+}
+
+// The next direction needs the next residual's norm, which is predicted from this step's sums. The
+// next step measures it anew, so errors do not build up (Chen and Carson 2020).
+CM_FORMULA void cm_conclude_whole_cg(cm_solver_scalars *s, const double *sums) {
+  const double scale = s->alpha;
+  s->owed = 0;
+  s->rho = s->previous_rho = sums[0];
+  cm_record_residual(s, sums[0]);
+  if (s->state == CM_RUNNING) {
+    cm_choose_step_length(s, sums[1]);
+  }
+  if (s->state == CM_RUNNING) {
+    const double growth = s->alpha / scale;
+    const double predicted = sums[0] - 2 * s->alpha * sums[2] + growth * growth * sums[3];
+    // If the first scale was far off, the directions start afresh with the right one.
+    s->rho = growth > 1e-90 && growth < 1e90 ? fmax(predicted, 0.0) : 0;
+    s->owed = s->alpha;
+    s->iteration++;
+  }
+}
+
 CM_FORMULA void cm_conclude_step(cm_step step, cm_solver_scalars *s, const double *sums) {
   switch (step) {
   case CM_STEP_RESIDUAL:
@@ -185,10 +235,11 @@ CM_FORMULA void cm_conclude_step(cm_step step, cm_solver_scalars *s, const doubl
     s->state = sums[0] > 0 ? CM_RUNNING : CM_BROKEN;
     return;
   case CM_STEP_CG_MEASURE:
-  case CM_STEP_CG_TURN_AND_MEASURE:
     s->owed = 0;
-    s->alpha = s->rho / sums[0];
-    s->state = s->alpha > 0 && isfinite(s->alpha) ? CM_RUNNING : CM_BROKEN;
+    cm_choose_step_length(s, sums[0]);
+    return;
+  case CM_STEP_CG_WHOLE:
+    cm_conclude_whole_cg(s, sums);
     return;
   case CM_STEP_BI_MEASURE:
     s->alpha = s->rho / sums[0];

@@ -119,7 +119,3 @@ within_seconds <- function(seconds, code) {
   on.exit(setTimeLimit())
   code
 }
-
-is_instrumented <- function() nzchar(Sys.getenv("CUDAMATRIX_TEST_INSTRUMENTED"))
-
-skip_if_instrumented <- function(reason) skip_if(is_instrumented(), reason)

@@ -75,6 +75,23 @@ test_that("tol = 0 takes exactly the textbook's steps", {
   }
 })
 
+test_that("conjugate gradients on bands keeps pace with other storage on hard and badly scaled systems", {
+  set.seed(9)
+  n <- 60
+  spectra <- list(
+    graded = 10^seq(0, 8, length.out = n), clustered = 1 + 1e-9 * runif(n), outliers = c(1e-7, 1e7, runif(n - 2, 1, 2)),
+    huge = 1e250 * (1:n), tiny = 1e-250 * (1:n), subnormal_squares = 1e-160 * (1:n)
+  )
+  b <- rnorm(n)
+  for (name in names(spectra)) {
+    d <- spectra[[name]]
+    runs <- lapply(storages, function(store) gathergpu(cggpu(store(Matrix::Diagonal(x = d)), b)))
+    expect_equal(runs$banded$x * d, b, tolerance = 1e-7, info = name)
+    # Rounding makes the graded system take 13 times its order, and there the prediction costs a fifth more.
+    expect_lt(runs$banded$iterations, 1.3 * runs$sparse$iterations + 3, label = name)
+  }
+})
+
 test_that("long banded systems take the same steps as sparse ones", {
   set.seed(8)
   for (n in c(7e4, 6e5) + 1) {
@@ -87,10 +104,12 @@ test_that("long banded systems take the same steps as sparse ones", {
   }
 })
 
-test_that("a Jacobi sweep on a banded matrix is one pass", {
-  a <- bandedgpu(grid_matrix(10))
-  passes <- function(steps) cost_of(jacobigpu(a, rep(1, 100), tol = 0, maxit = steps))$fused_passes
-  expect_identical(passes(150) - passes(50), 100)
+test_that("on a banded matrix, an iteration of Jacobi or conjugate gradients is one pass", {
+  a <- bandedgpu(list(-1, rep(2, 400), -1), -1:1)
+  for (solver in list(jacobigpu, cggpu)) {
+    passes <- function(steps) cost_of(solver(a, 1:400, tol = 0, maxit = steps))$fused_passes
+    expect_identical(passes(150) - passes(50), 100)
+  }
 })
 
 test_that("the scale and the shape of the system do not matter", {
@@ -248,6 +267,7 @@ test_that("solve leaves the hard systems to Matrix", {
 })
 
 test_that("systems of a million equations are solved", {
+  skip_if_racecheck()
   n <- 1e6
   x <- sin(seq_len(n))
   for (offsets in list(-1:1, c(-1000, 0, 7), c(-1000, -3, 0))) {
