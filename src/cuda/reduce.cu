@@ -12,6 +12,7 @@
 constexpr int64_t THREADS_WANTED = 20 * MAX_WARPS * WARP;
 constexpr int MIN_ROUNDS = 4; // of work for a thread, before a group is cut
 constexpr int64_t MOST_THREADS = 1 << 21;
+constexpr int FEW_ROWS = 128;
 constexpr int MERGE_WIDTH = 128; // more parts than this are merged in two steps
 
 struct Plan {
@@ -21,6 +22,12 @@ struct Plan {
   void *out;
   cm_type type;
   cm_tally *partials; // null when each group is one part
+  // The host works these out, as the kernels have no registers to spare.
+  int64_t stride;     // in memory, between a group's elements
+  int spacing;        // in elements, between those of a batch
+  int64_t step;       // the same in memory
+  int64_t part_start; // in elements, between the starts of two parts
+  int64_t round;      // in elements, between a thread's batches
 };
 
 static __device__ void merge_lanes(cm_tally &tally, cm_tally_kind kind, cm_tally_rule rule,
@@ -48,7 +55,7 @@ static __device__ void evaluate(const Stored &source, Batch batch, bool, double 
   FOR_BATCH(v) {
     // Keeps the compiler from working each address out anew, at ten times the cost of the step.
     asm volatile("" : "+l"(from));
-    values[v] = v < batch.count ? __ldg(from) : 0;
+    values[v] = v < batch.count ? __ldcs(from) : 0;
     from += batch.step;
   }
 }
@@ -90,17 +97,16 @@ static __device__ __forceinline__ void tally_part(const Source &source, const Pl
   }
   const bool active = team < plan.teams;
   const int64_t origin = how.by_row ? group : group * how.length;
-  const int64_t stride = how.by_row ? how.groups : 1;
 
   cm_tally tally = cm_tally_start(kind);
-  for (int64_t tile = part * team_size * BATCH; __any_sync(~0U, active && tile < how.length);
-       tile += plan.parts * team_size * BATCH) {
+  for (int64_t tile = part * plan.part_start; __any_sync(~0U, active && tile < how.length);
+       tile += plan.round) {
     const int64_t first = tile + member;
-    const Batch batch = {origin + first * stride, team_size * stride,
-                         active ? batch_count(how.length - first, plan.team_bits) : 0};
+    const Batch batch = {origin + first * plan.stride, plan.step,
+                         active ? batch_count(how.length - first, plan.spacing) : 0};
     double values[BATCH] = {};
     evaluate(source, batch, team_size == WARP && tile + SLOT_LENGTH <= how.length, values);
-    add_batch(tally, kind, how.rule, values, {first, team_size, batch.count});
+    add_batch(tally, kind, how.rule, values, {first, plan.spacing, batch.count});
   }
   merge_lanes(tally, kind, how.rule, team_size);
   if (active && member == 0) {
@@ -131,6 +137,25 @@ static __global__ void __launch_bounds__(MAX_WARPS *WARP, RESIDENT_BLOCKS<Source
        __any_sync(~0U, team < plan.teams); team += teams_in_grid) {
     tally_part(source, plan, kind, team);
   }
+}
+
+// Rows that take two batches, whose loads are all issued at once. The terms keep their order.
+template <cm_tally_kind KIND>
+static __global__ void __launch_bounds__(MAX_WARPS *WARP, 8)
+    short_rows_kernel(const Stored source, const __grid_constant__ Plan plan) {
+  const cm_reduction &how = plan.how;
+  const int64_t row = int64_t(blockIdx.x) * blockDim.x + threadIdx.x;
+  if (row >= how.groups) {
+    return;
+  }
+  const int rest = int(how.length) - BATCH;
+  double head[BATCH], tail[BATCH];
+  evaluate(source, {row, how.groups, BATCH}, false, head);
+  evaluate(source, {row + BATCH * how.groups, how.groups, rest}, false, tail);
+  cm_tally tally = cm_tally_start(KIND);
+  add_batch(tally, KIND, how.rule, head, {0, 1, BATCH});
+  add_batch(tally, KIND, how.rule, tail, {BATCH, 1, rest});
+  finish(plan, row, tally);
 }
 
 // Each warp merges `count` tallies: into `merged`, or with none of those into a group's result.
@@ -175,6 +200,13 @@ static Plan make_plan(const cm_reduction &how, void *out, cm_type type) {
   plan.parts = std::max<int64_t>(1, std::min(wanted, worthwhile));
   plan.parts -= plan.parts > MERGE_WIDTH ? plan.parts % MERGE_WIDTH : 0;
   plan.teams = how.groups * plan.parts;
+  // With few rows, parts take turns column by column, so that a warp still reads adjacent memory.
+  const bool interleaved = how.by_row && how.groups < FEW_ROWS;
+  plan.stride = how.by_row ? how.groups : 1;
+  plan.spacing = interleaved ? int(plan.parts) : 1 << plan.team_bits;
+  plan.step = plan.spacing * plan.stride;
+  plan.part_start = interleaved ? 1 : BATCH << plan.team_bits;
+  plan.round = plan.parts * BATCH << plan.team_bits;
   return plan;
 }
 
@@ -203,7 +235,11 @@ cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, voi
       unsigned(divide_up(std::min(plan.teams << plan.team_bits, MOST_THREADS), block.threads));
   return with_kind(how->rule.reducer, [&](auto kind) {
     constexpr cm_tally_kind KIND = decltype(kind)::value;
-    if (stored.data != nullptr) {
+    if (stored.data != nullptr && how->by_row && divide_up(how->length, BATCH) == 2) {
+      short_rows_kernel<KIND>
+          <<<unsigned(divide_up(how->groups, block.threads)), block.threads, 0, cm_cuda.stream>>>(
+              stored, plan);
+    } else if (stored.data != nullptr) {
       tally_kernel<KIND><<<blocks, block.threads, 0, cm_cuda.stream>>>(stored, plan);
     } else if (makes_calls(*program)) {
       tally_kernel<CM_TALLY_SUM><<<blocks, block.threads, block.shared_bytes, cm_cuda.stream>>>(

@@ -55,7 +55,10 @@ test_that("sums and moments keep their digits", {
 
 test_that("row and column reductions agree with base R on every shape", {
   set.seed(3)
-  shapes <- list(c(1, 1), c(0, 3), c(3, 0), c(5, 3), c(9, 300), c(300, 17), c(257, 129), c(3, 40001), c(40001, 3))
+  shapes <- list(
+    c(1, 1), c(0, 3), c(3, 0), c(5, 3), c(9, 300), c(131, 9), c(5, 16), c(300, 17), c(257, 129), c(3, 40001),
+    c(40001, 3)
+  )
   for (shape in shapes) {
     x <- random_matrix(shape[[1]], shape[[2]])
     x[seq_along(x) %% 97 == 5] <- NA
@@ -64,6 +67,9 @@ test_that("row and column reductions agree with base R on every shape", {
         expect_like_base(function(x) f(x, na_rm) + f(x * 2, na_rm), x, floor = 1)
       }
     }
+    # The bits do not depend on whether the terms are stored.
+    device <- creategpu(x)
+    expect_identical(gathergpu(rowSums(device * 2)), 2 * gathergpu(rowSums(device)))
     for (type in c("O", "I", "F", "M", "1", "e")) expect_like_base(function(x) norm(x, type), replace(x, is.na(x), 1))
     for (ties in c("first", "last")) expect_like_base(function(x) max.col(x, ties), round(x), info = ties)
   }
