@@ -82,15 +82,16 @@ each_with_each <- function(f, down, across) {
   f(recycle(down, as.double(length(down)) * length(across)), by_column(across, length(down)))
 }
 
+# Values are read before the product or at the end, so that R works while the device multiplies.
 associate_columns <- function(data, correlating, pairwise) {
   last <- length(data)
+  either <- function(marks) each_with_each(`|`, marks[[1]], marks[[last]])
   means <- lapply(data, function(x) column_totals(x, dim(x), "mean"))
+  missing <- Map(function(x, mean) if (anyNA(mean)) column_totals(is.na(x), dim(x)) > 0 else is.na(mean), data, means)
   deviations <- Map(centred, data, means)
   out <- crossprod(deviations[[1]], deviations[[last]])
-  missing <- Map(function(x, mean) if (anyNA(mean)) column_totals(is.na(x), dim(x)) > 0 else is.na(mean), data, means)
-  undefined <- each_with_each(`|`, missing[[1]], missing[[last]])
   if (!correlating) {
-    return(map("ifelse", undefined, NA, out / (nrow(data[[1]]) - 1)))
+    return(map("ifelse", either(missing), NA, out / (nrow(data[[1]]) - 1)))
   }
   squares <- if (last == 1) list(diag(out)) else lapply(deviations, function(x) column_totals(x^2, dim(x)))
   in_range <- function(x, sums) real_type(x) == "double" || isTRUE(all(sums > 1e-25 & sums < 1e35))
@@ -98,21 +99,25 @@ associate_columns <- function(data, correlating, pairwise) {
     return(associate_columns(lapply(data, as_double_matrix), correlating, pairwise))
   }
   spread <- lapply(squares, function(x) stored(sqrt(x)))
-  flat <- each_with_each(`|`, spread[[1]] == 0, spread[[last]] == 0)
-  out <- map("ifelse", undefined, NA, correlation_of(out, each_with_each(`*`, spread[[1]], spread[[last]]), flat))
-  if (last == 2) {
-    return(out)
+  flat <- lapply(spread, is_zero)
+  undefined <- either(Map(function(missing, flat) stored(missing | flat), missing, flat))
+  out <- correlation_of(out, each_with_each(`*`, spread[[1]], spread[[last]]), undefined)
+  if (last == 1) {
+    # Only the pairwise rule leaves a column's correlation with itself undefined.
+    diagonal <- diagonal_layout(rep(length(spread[[1]]), 2))
+    out <- assign_at(out, diagonal, if (pairwise) sign(select(out, diagonal)) else 1)
   }
-  # Only the pairwise rule leaves a column's correlation with itself undefined.
-  diagonal <- diagonal_layout(rep(length(spread[[1]]), 2))
-  assign_at(out, diagonal, if (pairwise) sign(select(out, diagonal)) else 1)
+  warn_if_flat(concatenate(flat))
+  out
 }
 
-correlation_of <- function(products, spreads, flat) {
-  flat <- stored(flat & !is.na(flat))
-  if (any(flat)) warning("the standard deviation is zero", call. = FALSE)
-  map("ifelse", flat, NA, pmax(pmin(cast(products) / spreads, 1), -1))
+is_zero <- function(x) x == 0 & !is.na(x)
+
+correlation_of <- function(products, spreads, undefined) {
+  map("ifelse", undefined, NA, pmax(pmin(cast(products) / spreads, 1), -1))
 }
+
+warn_if_flat <- function(flat) if (any(flat)) warning("the standard deviation is zero", call. = FALSE)
 
 # Average ranks within each column, and NA for what is missing.
 column_ranks <- function(x) {

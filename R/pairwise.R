@@ -16,8 +16,9 @@ associate_pairwise <- function(data, spearman, correlating) {
   if (!correlating) {
     return(map("ifelse", few, NA, moments$xy / (moments$count - 1)))
   }
-  flat <- !few & (moments$xx == 0 | moments$yy == 0)
-  out <- stored(map("ifelse", few, NA, correlation_of(moments$xy, sqrt(moments$xx) * sqrt(moments$yy), flat)))
+  flat <- stored(!few & (is_zero(moments$xx) | is_zero(moments$yy)))
+  warn_if_flat(flat)
+  out <- stored(correlation_of(moments$xy, sqrt(moments$xx) * sqrt(moments$yy), few | flat))
   if (length(data) == 2) {
     return(out)
   }
