@@ -4,7 +4,7 @@
 #   make test        the test suite; FILTER=regex picks files
 #   make sanitize    the suite on the CPU back end, under AddressSanitizer and UBSan
 #   make memcheck    the suite on the GPU, under compute-sanitizer
-#   make racecheck   the same, for races in our own kernels
+#   make racecheck   the same, for races in our own kernels, with 20 s for each test
 #   make gctorture   calls of every family, with R collecting at each allocation
 #   make bench       the benchmarks; CASES=regex picks cases
 #   make break-even  the sizes from which mmgpu() and its kin beat base R
@@ -31,7 +31,7 @@ test: build
 	cd tests && $(WRAPPER) Rscript ../tools/test.R '$(FILTER)'
 
 # R itself is not instrumented, so the runtime is preloaded, and R's own leaks are not reported.
-SANITIZED = env LD_PRELOAD=$(shell cc -print-file-name=libasan.so) CUDAMATRIX_BACKEND=cpu CUDAMATRIX_TEST_INSTRUMENTED=1 \
+SANITIZED = env LD_PRELOAD=$(shell cc -print-file-name=libasan.so) CUDAMATRIX_BACKEND=cpu CUDAMATRIX_TEST_INSTRUMENTED=asan \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 
 sanitize:

@@ -3,6 +3,8 @@
 // again as soon as it is released.
 #include "core/memory.h"
 
+#include <stdlib.h>
+
 #include "cuda/context.h"
 
 #define SMALLEST_BLOCK ((size_t)256)
@@ -16,6 +18,8 @@ static cudaMemPool_t pool;
 static void *spares[SIZE_CLASSES][MOST_SPARES];
 static int spare_counts[SIZE_CLASSES];
 static size_t spare_bytes;
+// Rounded and reused blocks would hide overruns and stale pointers from compute-sanitizer.
+static bool exact_blocks;
 
 cm_status cm_cuda_open_memory(void) {
   const struct cudaMemPoolProps properties = {
@@ -23,6 +27,7 @@ cm_status cm_cuda_open_memory(void) {
       .location = {cudaMemLocationTypeDevice, cm_cuda.device}};
   // By default the pool gives its memory back at every wait, and must then map it again.
   uint64_t keep = UINT64_MAX;
+  exact_blocks = getenv("CUDAMATRIX_TEST_EXACT_BLOCKS") != NULL;
   CM_TRY(cm_cuda_check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool"));
   return cm_cuda_check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep),
                        "creating a memory pool");
@@ -89,7 +94,7 @@ void cm_cuda_release(void *data) {
 
 // SIZE_CLASSES for a block that is too large to keep.
 static int size_class_of(size_t bytes) {
-  int size_class = 0;
+  int size_class = exact_blocks ? SIZE_CLASSES : 0;
   while (size_class < SIZE_CLASSES && SMALLEST_BLOCK << size_class < bytes) {
     size_class++;
   }

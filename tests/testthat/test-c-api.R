@@ -21,8 +21,8 @@ test_that("a client package builds against the header", {
     file.path(R.home("bin"), "R"), c("CMD INSTALL -l", shQuote(c(client_library, file.path(source, "client")))),
     env = paste0(names(settings), "=", shQuote(settings)), stdout = TRUE, stderr = TRUE
   )
-  expect(is.null(attr(log, "status")), paste(log, collapse = "\n"))
-  loadNamespace(client_package, c(client_library, .libPaths()))
+  if (!is.null(attr(log, "status"))) stop(paste(log, collapse = "\n"))
+  expect_true(isNamespace(loadNamespace(client_package, c(client_library, .libPaths()))))
 })
 
 test_that("a client works on its own buffers, also beyond the memory limit", {

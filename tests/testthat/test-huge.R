@@ -2,6 +2,7 @@ n <- 2^31 + 6
 
 test_that("an array may have more than 2^31 elements", {
   skip_if(gpubackend() == "cpu" && !nzchar(Sys.getenv("CUDAMATRIX_TEST_HUGE")), "takes 8 GiB and a minute")
+  skip_if_racecheck()
   x <- onesgpu(n, type = "single")
   x[n - 1] <- 7
   expect_identical(length(x), n)
