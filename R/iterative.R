@@ -13,6 +13,10 @@
 #' A run ends when the true residual `b - A x` is at most `tol` times `b` in length. With `tol = 0` it
 #' takes exactly `maxit` steps. It can be interrupted, and in an interactive R it shows its progress.
 #'
+#' On a banded matrix with no preconditioner, `cggpu` uses the predict-and-recompute form of Chen and
+#' Carson (2020), which is one pass for each iteration. On a very ill-conditioned system it can take a
+#' fifth more iterations than the usual form.
+#'
 #' @section Failure:
 #' Running out of steps, divergence, a breakdown and a zero on a diagonal that the method divides by
 #' are errors of class `cudamatrix_not_converged`. The condition holds the last iterate as `x`, with

@@ -82,6 +82,10 @@ These solve \verb{A x = b} by products with \code{A}, which may be dense, \link[
 
 A run ends when the true residual \verb{b - A x} is at most \code{tol} times \code{b} in length. With \code{tol = 0} it
 takes exactly \code{maxit} steps. It can be interrupted, and in an interactive R it shows its progress.
+
+On a banded matrix with no preconditioner, \code{cggpu} uses the predict-and-recompute form of Chen and
+Carson (2020), which is one pass for each iteration. On a very ill-conditioned system it can take a
+fifth more iterations than the usual form.
 }
 \section{Failure}{
 
