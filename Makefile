@@ -4,7 +4,7 @@
 #   make test        the test suite; FILTER=regex picks files
 #   make sanitize    the suite on the CPU back end, under AddressSanitizer and UBSan
 #   make memcheck    the suite on the GPU, under compute-sanitizer
-#   make racecheck   the same, for races in our own kernels, with 20 s for each test
+#   make racecheck   the same, for races in our own kernels, with 10 s for each test
 #   make gctorture   calls of every family, with R collecting at each allocation
 #   make bench       the benchmarks; CASES=regex picks cases
 #   make break-even  the sizes from which mmgpu() and its kin beat base R

@@ -222,17 +222,9 @@ __device__ inline void evaluate(const Interpreted<CALLS> &source, Batch batch, b
   }
 }
 
-// How many of 0, step, 2 step, ... lie below `left`, up to BATCH.
-__device__ inline int batch_count(int64_t left, int step) {
-  if (left > (BATCH - 1) * step) {
-    return BATCH;
-  }
-  const int near = int(max(left, int64_t(0)));
-  int count = 0;
-  FOR_BATCH(v) {
-    count += v * step < near;
-  }
-  return count;
+// How many of 0, step, 2 step, ... lie below `left`, up to BATCH, for a step of 2^step_bits.
+__device__ inline int batch_count(int64_t left, int step_bits) {
+  return left <= 0 ? 0 : int(min(int64_t(BATCH), ((left - 1) >> step_bits) + 1));
 }
 
 #endif

@@ -6,7 +6,8 @@
 
 #include "cuda/context.h"
 
-constexpr int WARP = 32;
+constexpr int WARP_BITS = 5;
+constexpr int WARP = 1 << WARP_BITS;
 
 inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 

@@ -14,6 +14,7 @@ constexpr int MIN_ROUNDS = 4; // of work for a thread, before a group is cut
 constexpr int64_t MOST_THREADS = 1 << 21;
 constexpr int FEW_ROWS = 128;
 constexpr int MERGE_WIDTH = 128; // more parts than this are merged in two steps
+static_assert(MERGE_WIDTH % WARP == 0, "parts take turns in whole sets");
 
 struct Plan {
   cm_reduction how;
@@ -22,12 +23,13 @@ struct Plan {
   void *out;
   cm_type type;
   cm_tally *partials; // null when each group is one part
+  // With few rows, each 2^turn_bits parts take turns column by column, so that a warp still reads
+  // adjacent memory.
+  int turn_bits;
   // The host works these out, as the kernels have no registers to spare.
-  int64_t stride;     // in memory, between a group's elements
-  int spacing;        // in elements, between those of a batch
-  int64_t step;       // the same in memory
-  int64_t part_start; // in elements, between the starts of two parts
-  int64_t round;      // in elements, between a thread's batches
+  int spacing_bits;     // in elements, between those of a batch
+  int64_t stride, step; // in memory, between a group's elements and between a batch's
+  int64_t round;        // in elements, between a thread's batches
 };
 
 static __device__ void merge_lanes(cm_tally &tally, cm_tally_kind kind, cm_tally_rule rule,
@@ -99,14 +101,15 @@ static __device__ __forceinline__ void tally_part(const Source &source, const Pl
   const int64_t origin = how.by_row ? group : group * how.length;
 
   cm_tally tally = cm_tally_start(kind);
-  for (int64_t tile = part * plan.part_start; __any_sync(~0U, active && tile < how.length);
-       tile += plan.round) {
+  const int64_t turn = part & ((1 << plan.turn_bits) - 1);
+  for (int64_t tile = ((part - turn) * BATCH << plan.team_bits) + turn;
+       __any_sync(~0U, active && tile < how.length); tile += plan.round) {
     const int64_t first = tile + member;
     const Batch batch = {origin + first * plan.stride, plan.step,
-                         active ? batch_count(how.length - first, plan.spacing) : 0};
+                         active ? batch_count(how.length - first, plan.spacing_bits) : 0};
     double values[BATCH] = {};
     evaluate(source, batch, team_size == WARP && tile + SLOT_LENGTH <= how.length, values);
-    add_batch(tally, kind, how.rule, values, {first, plan.spacing, batch.count});
+    add_batch(tally, kind, how.rule, values, {first, 1 << plan.spacing_bits, batch.count});
   }
   merge_lanes(tally, kind, how.rule, team_size);
   if (active && member == 0) {
@@ -200,12 +203,10 @@ static Plan make_plan(const cm_reduction &how, void *out, cm_type type) {
   plan.parts = std::max<int64_t>(1, std::min(wanted, worthwhile));
   plan.parts -= plan.parts > MERGE_WIDTH ? plan.parts % MERGE_WIDTH : 0;
   plan.teams = how.groups * plan.parts;
-  // With few rows, parts take turns column by column, so that a warp still reads adjacent memory.
-  const bool interleaved = how.by_row && how.groups < FEW_ROWS;
+  plan.turn_bits = how.by_row && how.groups < FEW_ROWS && plan.parts > MERGE_WIDTH ? WARP_BITS : 0;
+  plan.spacing_bits = plan.team_bits + plan.turn_bits;
   plan.stride = how.by_row ? how.groups : 1;
-  plan.spacing = interleaved ? int(plan.parts) : 1 << plan.team_bits;
-  plan.step = plan.spacing * plan.stride;
-  plan.part_start = interleaved ? 1 : BATCH << plan.team_bits;
+  plan.step = plan.stride << plan.spacing_bits;
   plan.round = plan.parts * BATCH << plan.team_bits;
   return plan;
 }

@@ -20,7 +20,7 @@ test_that("gpusync computes its arguments, also inside lists", {
 
 test_that("without a GPU, auto falls back with one message and cuda is an error", {
   without_gpu <- function(backend) {
-    in_new_process(env = c("CUDA_VISIBLE_DEVICES=", paste0("CUDAMATRIX_BACKEND=", backend)), {
+    in_new_process(env = c("CUDA_VISIBLE_DEVICES=-1", paste0("CUDAMATRIX_BACKEND=", backend)), {
       library(cudamatrix)
       said <- capture.output(type = "message", {
         value <- tryCatch(list(sum(creategpu(1:4)), gpubackend()), error = identity)

@@ -4,15 +4,18 @@ test_that("an interrupt at any moment leaves the inputs intact and leaks nothing
   start <- live_bytes()
   set.seed(1)
   calls <- c(base_calls, Filter(function(call) grepl("fit|svd|^mm|cg|res", called_name(call)), named_calls))
-  interrupts <- 0
+  # One sender serves every round, as system() would ignore a signal that came before it returned.
+  sender <- pipe(paste("while read -r delay; do sleep $delay; kill -INT", Sys.getpid(), "; done"), "w")
+  on.exit(close(sender))
   for (round in 1:40) {
-    interrupts <- interrupts + tryCatch(interrupt = function(i) 1, {
-      system(paste("sleep", runif(1, 0.02, 0.05), "&& kill -INT", Sys.getpid(), "&"))
-      for (call in sample(calls, 1e4, TRUE)) gpusync(eval(call, inputs))
-      0
+    tryCatch(interrupt = identity, {
+      writeLines(format(runif(1, 0.02, 0.05)), sender)
+      flush(sender)
+      due <- Sys.time() + 20
+      while (Sys.time() < due) gpusync(eval(sample(calls, 1)[[1]], inputs))
+      stop("no interrupt came in round ", round)
     })
   }
-  expect_identical(interrupts, 40)
   expect_identical(values_of(inputs), before)
   expect_identical(live_bytes(), start)
 })

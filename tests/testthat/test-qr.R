@@ -98,15 +98,20 @@ test_that("Q and R are accurate for every spectrum and scale", {
 })
 
 test_that("polynomial designs lose no more digits than in base R", {
+  set.seed(1)
+  orders <- c(list(1:640), replicate(8, sample(640), simplify = FALSE))
   fallbacks <- NULL
   for (degree in 2:13) {
     # These designs and responses are exact, so all of the error is the method's.
     x <- outer(rep(0:15, 40), 0:degree, "^")
     coefficients <- 16^-(0:degree)
     y <- x %*% coefficients
-    error <- function(fitted) max(abs(fitted / coefficients - 1))
-    fallbacks <- c(fallbacks, cost_of(out <- gathergpu(qr.solve(creategpu(x), y, tol = 0)))$fallbacks)
-    expect_lte(error(out), 10 * max(error(qr.solve(x, y, tol = 0)), 1e-14))
+    # Either method's error varies fifty-fold with the order of the rows, so one order says little.
+    error <- function(place) {
+      median(vapply(orders, function(i) max(abs(qr.solve(place(x[i, ]), y[i], tol = 0) / coefficients - 1)), 0))
+    }
+    expect_lte(error(creategpu), 10 * max(error(identity), 1e-14), label = paste("the error at degree", degree))
+    fallbacks <- c(fallbacks, cost_of(qr.solve(creategpu(x), y, tol = 0))$fallbacks)
   }
   expect_identical(fallbacks[c(1, 6, 12)], c(0, 0, 1))
   x <- cbind(1, as.matrix(longley[-7]))
