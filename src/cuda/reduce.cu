@@ -57,7 +57,7 @@ static __device__ void evaluate(const Stored &source, Batch batch, bool, double 
   FOR_BATCH(v) {
     // Keeps the compiler from working each address out anew, at ten times the cost of the step.
     asm volatile("" : "+l"(from));
-    values[v] = v < batch.count ? __ldcs(from) : 0;
+    values[v] = v < batch.count ? __ldg(from) : 0;
     from += batch.step;
   }
 }
