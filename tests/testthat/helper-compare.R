@@ -72,8 +72,10 @@ error_text <- function(code) sub(" definite", "", conditionMessage(tryCatch(code
 
 either_side <- list(1, 2, 1:2)
 
-# How far each counter of gpustats() moves while `code` runs.
+# How far each counter of gpustats() moves while `code` runs. A result can take over the memory of an
+# input that R has collected, so collecting first makes the cost the same in every run.
 cost_of <- function(code) {
+  gc()
   before <- unlist(gpustats())
   force(code)
   as.list(unlist(gpustats()) - before)

@@ -18,10 +18,19 @@ test_that("recycling, sweep and outer take no memory", {
 })
 
 test_that("a result that is used a second time is stored", {
-  residual <- exp(onesgpu(1000)) - 1
+  x <- onesgpu(1000)
+  residual <- exp(x) - 1
   expect_equal(cost_of(sum(residual^2))$bytes_allocated, 0)
   expect_equal(cost_of(sum(abs(residual)))$bytes_allocated, 8000)
   expect_equal(cost_of(max(residual))[c("bytes_allocated", "fused_passes")], list(0, 1), ignore_attr = TRUE)
+})
+
+test_that("a result takes over the memory of an input that nothing else holds", {
+  x <- creategpu(1:1000)
+  pending <- list(x + 1, creategpu(1:1000) + 2)
+  expect_equal(cost_of(gpusync(pending[[1]]))$bytes_allocated, 8000)
+  expect_equal(cost_of(gpusync(pending[[2]]))$bytes_allocated, 0)
+  expect_identical(gathergpu(c(list(x), pending)), lapply(c(0, 1, 2), `+`, 1:1000))
 })
 
 test_that("a long chain runs in bounded memory and linear time", {

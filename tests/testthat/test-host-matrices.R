@@ -83,10 +83,11 @@ test_that("large tiles overlap safely, and a cross product is symmetric to the l
 
 test_that("garbage is collected before the tiles shrink, and no room at all is an error", {
   a <- diag(200)
-  with_room(1e6, {
+  cost <- with_room(1e6, cost_of({
     zerosgpu(1.2e5)
-    expect_equal(cost_of(mmgpu(a, a))$bytes_uploaded, 2 * 8 * length(a))
-  })
+    mmgpu(a, a)
+  }))
+  expect_equal(cost$bytes_uploaded, 2 * 8 * length(a))
   held <- onesgpu(1)
   with_room(0, {
     expect_error(mmgpu(a, a), class = "cudamatrix_out_of_memory")
