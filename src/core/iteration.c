@@ -10,8 +10,6 @@
 #define SMALLEST_BATCH 4
 #define LARGEST_BATCH 32
 #define UNBROKEN_FACTOR 4
-// Bands of up to this many elements run a batch in one short kernel, which ends at a stop.
-#define SMALL_BANDS ((int64_t)1 << 19)
 
 static void swap(cm_array **a, cm_array **b) {
   cm_array *first = *a;
@@ -48,6 +46,7 @@ static cm_status cg_iteration(cm_solver *s) {
     swap_buffers(s);
     return CM_OK;
   }
+  // A diagonal preconditioner needs no pass of its own, as the projection applies it.
   cm_array *z = s->r;
   CM_TRY(s->lower != NULL ? cm_precondition(s, s->r, &z) : CM_OK);
   CM_TRY(s->z != NULL ? cm_run_step(s, CM_STEP_CG_PROJECT, z, s->z) : CM_OK);
@@ -94,7 +93,8 @@ static cm_status run_batch(cm_solver *s) {
   const bool unbroken = cm_has_bands(s) && s->lower == NULL;
   const int64_t before = s->scalars.iteration;
   const int64_t wanted = cm_smaller(SMALLEST_BATCH + before / 4, LARGEST_BATCH);
-  const bool small = unbroken && s->problem.a.banded.diagonals->length <= SMALL_BANDS;
+  // Such bands run a batch in one short kernel, which ends at a stop.
+  const bool small = unbroken && s->problem.a.banded.diagonals->length <= CM_LONGEST_RESIDENT;
   const int64_t size = small ? CM_HISTORY_LENGTH - 2 : wanted * (unbroken ? UNBROKEN_FACTOR : 1);
   const int64_t count = cm_smaller(size, s->problem.most - before);
   CM_TRY(unbroken ? issue_unbroken(s, count) : issue(s, count));

@@ -6,8 +6,6 @@
 
 constexpr int THREADS = 256;
 constexpr int MOST_BLOCKS = 4096;
-// Up to this length a launch costs more than a step, so one kernel runs them all.
-constexpr int64_t LONGEST_RESIDENT = 1 << 19;
 constexpr int RESIDENT_THREADS = 512;
 constexpr int MOST_CACHED_BANDS = 7;
 // Of blocks' sums, by one lane.
@@ -212,7 +210,7 @@ static cm_status launch_resident(const cm_step_call *calls, int period, int coun
 
 cm_status cm_cuda_steps(const cm_step_call *calls, int period, int count) {
   static cm_status (*const launchers[][2])(const cm_step_call &, bool) = {CM_STEPS(LAUNCHERS)};
-  if (count > 1 && calls->length <= LONGEST_RESIDENT) {
+  if (count > 1 && calls->length <= CM_LONGEST_RESIDENT) {
     return (calls->type == CM_DOUBLE ? launch_resident<CM_DOUBLE>
                                      : launch_resident<CM_SINGLE>)(calls, period, count);
   }

@@ -34,6 +34,8 @@ typedef enum { CM_RUNNING, CM_PAUSED, CM_BROKEN } cm_run_state;
 // The most steps in two iterations.
 #define CM_LONGEST_CYCLE 14
 #define CM_MOST_SUMS 4
+// Up to this length a launch costs more than a step, so one kernel runs a whole batch.
+#define CM_LONGEST_RESIDENT ((int64_t)1 << 19)
 
 typedef struct {
   double rho, previous_rho, alpha, omega;
