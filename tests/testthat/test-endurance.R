@@ -4,6 +4,8 @@ test_that("an interrupt at any moment leaves the inputs intact and leaks nothing
   start <- live_bytes()
   set.seed(1)
   calls <- c(base_calls, Filter(function(call) grepl("fit|svd|^mm|cg|res", called_name(call)), named_calls))
+  # R warns after an interrupt during lazy loading, and testthat's handler of warnings catches no interrupt.
+  for (call in calls) eval(call, inputs)
   # One sender serves every round, as system() would ignore a signal that came before it returned.
   sender <- pipe(paste("while read -r delay; do sleep $delay; kill -INT", Sys.getpid(), "; done"), "w")
   on.exit(close(sender))
