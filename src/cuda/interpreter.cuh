@@ -95,6 +95,15 @@ __device__ inline void request(const cm_input &input, Batch batch, bool whole_ti
   }
   int64_t index = 0, spacing = 0;
   const bool even = is_evenly_spaced(input.map, batch, spacing);
+  // One value for the whole batch, such as a column's mean, takes one load.
+  if (even && spacing == 0 && batch.count > 0 && input.data != nullptr && input.type == CM_DOUBLE) {
+    const double value =
+        static_cast<const double *>(input.data)[cm_map_index(&input.map, batch.first)];
+    FOR_BATCH(v) {
+      slot[v * WARP] = value;
+    }
+    return;
+  }
 #pragma unroll 1
   for (int v = 0; v < batch.count; v++) {
     index =

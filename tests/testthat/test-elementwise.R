@@ -130,6 +130,17 @@ test_that("single precision rounds each step, and only a double array promotes i
   expect_identical(gathergpu(single > 0.1), x > 0.1)
 })
 
+test_that("each column meets its own statistic, wherever the columns end", {
+  set.seed(1)
+  swept <- function(x, s) sweep(x, 2, s)
+  totals <- function(x, s) list(colSums(swept(x, s)^2), rowSums(abs(swept(x, s))), max(swept(x, s)))
+  for (rows in awkward_lengths[-1]) {
+    for (s in list(c(10.5, -20, 30), 1:3 * 10L)) {
+      for (f in list(swept, totals)) expect_like_base(f, random_matrix(rows, 3), s, tolerance = 1e-14)
+    }
+  }
+})
+
 test_that("sweep, outer and kronecker agree with base R", {
   cube <- shaped_samples$cube
   for (margin in list(1, 2, 3, c(1, 3), c(3, 2), 1:3)) {
