@@ -72,9 +72,10 @@ column_totals <- function(x, dim, reducer = "sum", na_rm = FALSE) reduce_lines(x
 
 as_double_matrix <- function(x) with_attributes(stored(cast(x, "double")), list(dim = dim(x)))
 
-# The mean is subtracted in double precision.
+# The mean is subtracted in double precision. A needless cast would leave a second owner of the memory.
 centred <- function(x, means) {
-  with_attributes(stored(cast(map("-", x, by_column(means, nrow(x))), real_type(x))), list(dim = dim(x)))
+  out <- map("-", x, by_column(means, nrow(x)))
+  with_attributes(stored(if (real_type(x) == "single") cast(out, "single") else out), list(dim = dim(x)))
 }
 
 # `f` of each element of `down` with each of `across`, as a matrix without its `dim`.
@@ -89,6 +90,8 @@ associate_columns <- function(data, correlating, pairwise) {
   means <- lapply(data, function(x) column_totals(x, dim(x), "mean"))
   missing <- Map(function(x, mean) if (anyNA(mean)) column_totals(is.na(x), dim(x)) > 0 else is.na(mean), data, means)
   deviations <- Map(centred, data, means)
+  # Left to the collector, these would make the next call map new memory.
+  on.exit(lapply(deviations, freegpu))
   out <- crossprod(deviations[[1]], deviations[[last]])
   if (!correlating) {
     return(map("ifelse", either(missing), NA, out / (nrow(data[[1]]) - 1)))

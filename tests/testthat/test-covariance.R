@@ -91,3 +91,13 @@ test_that("cov2cor agrees with stats", {
   for (v in list(cov(longley), matrix(4), diag(c(1, 0, 2)), matrix(c(4L, 1L, 1L, 9L), 2))) expect_like_base(cov2cor, v)
   expect_like_base(cov2cor, matrix(1:6, 2), implicit = "allow")
 })
+
+test_that("the centred copy is released at once, and the data are not", {
+  host <- random_matrix(5000, 4)
+  x <- creategpu(host)
+  for (f in list(cov, cor, function(x) cov(x, x))) {
+    expect_lt(cost_of(out <- f(x))$bytes_live, 8 * 5000)
+    expect_equal(gathergpu(out), f(host))
+  }
+  expect_identical(gathergpu(x), host)
+})
