@@ -4,7 +4,7 @@
 #include <time.h>
 
 #define ROUTINE_COLLECTION_BYTES (256.0 * 1024 * 1024)
-// Routine collections take at most one part in this many of the running time.
+// Routine collections take about one part in this many of the running time.
 #define ROUTINE_COLLECTION_SHARE 25
 // An array that was alive at one minor collection is invisible to the next ones, but R looks at
 // such survivors in every 21st. That many minor collections cost far less than a full one.
@@ -15,7 +15,7 @@
 
 static struct { double granted, refused; } ration = {INFINITY, 0};
 
-static struct { double live, not_before; } last_collection;
+static struct { double live, seconds, not_before; } last_collection;
 
 // The live bytes at which the last refused request would have fitted.
 static double room_wanted_at;
@@ -116,7 +116,11 @@ static void run_collector(cm_collector collect, bool full) {
   counters->collections += 1;
   counters->collection_seconds += taken;
   last_collection.live = counters->bytes_live;
-  last_collection.not_before = start + ROUTINE_COLLECTION_SHARE * taken;
+  // R now and then turns a minor collection into a full one. A pause to match that one would let
+  // garbage fill the card.
+  const double usual = fmin(taken, last_collection.seconds);
+  last_collection.seconds = taken;
+  last_collection.not_before = start + ROUTINE_COLLECTION_SHARE * usual;
 }
 
 void cm_collect_if_due(cm_collector collect) {

@@ -42,6 +42,28 @@ test_that("a loop may allocate 100 times the limit, and spends little time colle
   expect_lt(out$collection_seconds / out$seconds, 0.1)
 })
 
+test_that("one slow collection does not hold up the next", {
+  skip_if_instrumented("a sanitizer distorts times")
+  out <- in_new_process({
+    library(cudamatrix)
+    seconds_to_collect <- function() {
+      before <- gpustats()
+      due <- Sys.time() + 20
+      while (gpustats()$collections == before$collections && Sys.time() < due) {
+        # Enough garbage to be worth collecting.
+        if (gpustats()$bytes_live < before$bytes_live + 6e8) gpusync(onesgpu(4e7)) else freegpu(onesgpu(1))
+      }
+      gpustats()$collection_seconds - before$collection_seconds
+    }
+    gc()
+    seconds_to_collect()
+    suppressMessages(trace("collect_garbage", quote(Sys.sleep(1.5)), print = FALSE, where = asNamespace("cudamatrix")))
+    c(slow = seconds_to_collect(), following = seconds_to_collect())
+  })
+  expect_gt(out[["slow"]], 1.4)
+  expect_gt(out[["following"]], 0)
+})
+
 test_that("a request beyond the limit or the card is an error with the sizes", {
   x <- onesgpu(100, 100)
   with_room(2^20, {
