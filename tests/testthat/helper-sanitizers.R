@@ -4,9 +4,9 @@ is_instrumented <- function() nzchar(Sys.getenv("CUDAMATRIX_TEST_INSTRUMENTED"))
 
 skip_if_instrumented <- function(reason) skip_if(is_instrumented(), reason)
 
-skip_if_racecheck <- function() {
-  skip_if(Sys.getenv("CUDAMATRIX_TEST_INSTRUMENTED") == "racecheck", "too many elements for racecheck")
-}
+is_racecheck <- function() Sys.getenv("CUDAMATRIX_TEST_INSTRUMENTED") == "racecheck"
+
+skip_if_racecheck <- function() skip_if(is_racecheck(), "too many elements for racecheck")
 
 # A test that has lasted this long ends at its next success, and counts as skipped.
 seconds_for_each <- as.numeric(Sys.getenv("CUDAMATRIX_TEST_SECONDS", "Inf"))

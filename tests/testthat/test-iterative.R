@@ -25,7 +25,30 @@ test_that("every solver reaches its tolerance, in each storage and precision", {
   }
 })
 
+# Short runs of every step, so that racecheck gets through them all.
+for (name in names(solvers)) {
+  test_that(paste("the first steps of", name, "do not depend on the storage"), {
+    set.seed(1)
+    b <- rnorm(625)
+    # Five bands stay in the GPU's shared memory, and nine do not.
+    hosts <- list(grid_matrix(25, shift = 1), as_general(toeplitz(c(9, rep(-1, 4), numeric(620)))))
+    for (more in if (name == "jacobi") list(NULL) else list(NULL, list(preconditioner = "jacobi"))) {
+      steps <- function(a, type) {
+        system <- lapply(list(a, b), creategpu, type = type)
+        gathergpu(do.call(solvers[[name]], c(system, tol = 0, maxit = 2, more))$x)
+      }
+      for (host in hosts) {
+        expected <- steps(as.matrix(host), "double")
+        for (type in names(precisions)) {
+          for (store in storages) expect_equal(steps(store(host), type), expected, tolerance = 100 * precisions[[type]])
+        }
+      }
+    }
+  })
+}
+
 test_that("large banded systems are solved as they are, symmetric or nearly so", {
+  skip_if_racecheck()
   set.seed(2)
   n <- 2^18 + 3
   bands <- list(runif(n - 700), runif(n - 1), 5 + runif(n))
@@ -94,11 +117,12 @@ test_that("conjugate gradients on bands keeps pace with other storage on hard an
 
 test_that("long banded systems take the same steps as sparse ones", {
   set.seed(8)
+  stop_at <- if (is_racecheck()) list(tol = 0, maxit = 2) else list(tol = 1e-5)
   for (n in c(7e4, 6e5) + 1) {
     a <- bandedgpu(list(-1, -1, runif(n, 5, 6), -1, -1), c(-300, -1, 0, 1, 300))
     b <- rnormgpu(n)
     for (solver in solvers[1:3]) {
-      runs <- lapply(list(a, sparsegpu(a)), function(a) gathergpu(solver(a, b, tol = 1e-5)))
+      runs <- lapply(list(a, sparsegpu(a)), function(a) gathergpu(do.call(solver, c(list(a, b), stop_at))))
       expect_equal(runs[[1]], runs[[2]], tolerance = 1e-6)
     }
   }
@@ -198,6 +222,7 @@ test_that("a failure is an error that carries the last iterate", {
 })
 
 test_that("a run can be interrupted, and leaks nothing", {
+  skip_if_racecheck()
   a <- bandedgpu(list(-1, rep(2, 1e5), -1), -1:1)
   b <- onesgpu(1e5)
   factors <- ilugpu(bandedgpu(list(rep(1, 1e5)), 0))
