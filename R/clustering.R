@@ -38,7 +38,7 @@ setMethod("kmeans", "gpuarray", function(x, centers, iter.max = 10L, nstart = 1L
   starts <- starting_centres(points, centers, check_extent(nstart))
   runs <- lapply(starts, lloyd, x = points, most = trunc(iter.max))
   best <- runs[[which.min(vapply(runs, function(run) sum(run$withinss), 1))]]
-  total <- sum(centred(points, column_totals(points, dim(x), "mean"))^2)
+  total <- sum(deviations_from(points)^2)
   out <- list(
     cluster = stats::setNames(host_vector(best$cluster), rownames(x)),
     centers = `dimnames<-`(gathergpu(best$centres), list(seq_along(best$size), colnames(x))),

@@ -72,10 +72,22 @@ column_totals <- function(x, dim, reducer = "sum", na_rm = FALSE) reduce_lines(x
 
 as_double_matrix <- function(x) with_attributes(stored(cast(x, "double")), list(dim = dim(x)))
 
-# The mean is subtracted in double precision. A needless cast would leave a second owner of the memory.
+# Deferred, and in double precision.
+deviations_from <- function(x, means = column_totals(x, dim(x), "mean", na_rm = TRUE)) {
+  map("-", x, by_column(means, nrow(x)))
+}
+
+# A needless cast would leave a second owner of the memory.
 centred <- function(x, means) {
-  out <- map("-", x, by_column(means, nrow(x)))
+  out <- deviations_from(x, means)
   with_attributes(stored(if (real_type(x) == "single") cast(out, "single") else out), list(dim = dim(x)))
+}
+
+# Until it is freed, the deferred square keeps the memory of `x` alive.
+column_squares <- function(x) {
+  squares <- x^2
+  on.exit(freegpu(squares))
+  column_totals(squares, dim(x))
 }
 
 # `f` of each element of `down` with each of `across`, as a matrix without its `dim`.
@@ -96,7 +108,7 @@ associate_columns <- function(data, correlating, pairwise) {
   if (!correlating) {
     return(map("ifelse", either(missing), NA, out / (nrow(data[[1]]) - 1)))
   }
-  squares <- if (last == 1) list(diag(out)) else lapply(deviations, function(x) column_totals(x^2, dim(x)))
+  squares <- if (last == 1) list(diag(out)) else lapply(deviations, column_squares)
   in_range <- function(x, sums) real_type(x) == "double" || isTRUE(all(sums > 1e-25 & sums < 1e35))
   if (!all(mapply(in_range, data, squares))) {
     return(associate_columns(lapply(data, as_double_matrix), correlating, pairwise))

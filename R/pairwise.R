@@ -31,8 +31,7 @@ associate_pairwise <- function(data, spearman, correlating) {
 moments_by_products <- function(data) {
   sides <- lapply(data, function(x) {
     missing <- stored(is.na(x))
-    deviations <- x - by_column(column_totals(x, dim(x), "mean", na_rm = TRUE), nrow(x))
-    values <- map("ifelse", missing, 0, deviations, attributes = shape_of(x))
+    values <- map("ifelse", missing, 0, deviations_from(x), attributes = shape_of(x))
     lapply(list(present = !missing, values = values), as_double_matrix)
   })
   x <- sides[[1]]
@@ -59,7 +58,7 @@ recompute_moments <- function(moments, pairs, x, y, spearman, most_elements = 2^
     both <- lapply(both, function(side) {
       side[missing] <- NA
       if (spearman) side <- column_ranks(side)
-      stored(map("ifelse", missing, 0, centred(side, column_totals(side, dim(side), "mean", na_rm = TRUE))))
+      stored(map("ifelse", missing, 0, deviations_from(side)))
     })
     factors <- list(xy = 1:2, xx = c(1, 1), yy = c(2, 2))
     for (name in names(factors)) {

@@ -95,7 +95,7 @@ test_that("cov2cor agrees with stats", {
 test_that("the centred copy is released at once, and the data are not", {
   host <- random_matrix(5000, 4)
   x <- creategpu(host)
-  for (f in list(cov, cor, function(x) cov(x, x))) {
+  for (f in list(cov, cor, function(x) cov(x, x), function(x) cor(x, x))) {
     expect_lt(cost_of(out <- f(x))$bytes_live, 8 * 5000)
     expect_equal(gathergpu(out), f(host))
   }
