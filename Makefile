@@ -32,7 +32,7 @@ test: build
 
 # R itself is not instrumented, so the runtime is preloaded, and R's own leaks are not reported.
 SANITIZED = env LD_PRELOAD=$(shell cc -print-file-name=libasan.so) CUDAMATRIX_BACKEND=cpu CUDAMATRIX_TEST_INSTRUMENTED=asan \
-  ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+  CUDAMATRIX_TEST_EXACT_BLOCKS=1 ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
 
 sanitize:
 	R_MAKEVARS_USER=$(CURDIR)/tools/sanitize.mk $(MAKE) test BUILD=$(BUILD)/sanitize \

@@ -41,7 +41,7 @@ fold_blocks <- function(data, height, f, combine = function(so_far, more) c(so_f
   for (first in seq(1, by = height, length.out = ceiling(rows / max(height, 1)))) {
     progress(percent_text((first - 1) / rows))
     # Now the last block is garbage, and cheap to collect. A collection in mid-block would age it.
-    if (first > 1) collect_garbage(full = FALSE)
+    if (first > 1) .Call(C_collect)
     out <- combine(out, f(lapply(without_null(data), row_block, first, min(height, rows - first + 1))))
   }
   out

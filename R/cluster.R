@@ -41,6 +41,7 @@ gpucluster <- function(cl) {
   workers <- do.call(rbind, ask_workers(cl, introduce_worker))
   workers$device <- devices_in_turn(workers$machine, workers$devices)
   cards <- paste(workers$machine, unlist(ask_workers(cl, take_device, each = workers$device)))
+  workers$backend <- unlist(ask_workers(cl, gpubackend))
   sharers <- as.vector(table(cards)[cards])
   workers$memory_limit <- unlist(ask_workers(cl, share_memory, each = sharers))
   invisible(workers[c("machine", "backend", "device", "memory_limit")])
@@ -56,11 +57,14 @@ devices_in_turn <- function(machines, counts) (stats::ave(counts, machines, FUN 
 
 introduce_worker <- function() {
   if (!"package:cudamatrix" %in% search()) attachNamespace("cudamatrix")
-  data.frame(machine = Sys.info()[["nodename"]], backend = gpubackend(), devices = length(.Call(C_devices)))
+  data.frame(machine = Sys.info()[["nodename"]], devices = length(list_devices()))
 }
 
 # A scheduler may number the cards differently for each worker, so this says which card it is.
-take_device <- function(device) .Call(C_devices)[[gpudevice(device)]]$uuid
+take_device <- function(device) {
+  device <- gpudevice(device)
+  list_devices()[[device]]$uuid
+}
 
 share_memory <- function(sharers) {
   limit <- getOption("cudamatrix.memory_limit")

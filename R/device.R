@@ -1,7 +1,8 @@
 #' The device
 #'
 #' `gpubackend()` names the back end in use, `gpuquery()` prints the devices that it can see, and
-#' `gpudevice()` tells or changes which of them is in use.
+#' `gpudevice()` tells or changes which of them is in use. A process opens a card at its first
+#' computation, or at `gpubackend()`. So call `gpudevice(i)` before those, and no other card is touched.
 #'
 #' Work on the GPU is queued, and element-wise work waits until its values are needed. So to time a
 #' computation, pass its result to `gpusync()`, which computes its arguments and then waits until
@@ -24,8 +25,9 @@ gpubackend <- function() .Call(C_backend)
 #' @rdname gpubackend
 #' @export
 gpuquery <- function() {
-  devices <- .Call(C_devices)
-  cat("Back end: ", gpubackend(), "\nDevices: ", length(devices), "\n", sep = "")
+  found <- .Call(C_devices)
+  devices <- found$devices
+  cat("Back end: ", found$backend, "\nDevices: ", length(devices), "\n", sep = "")
   for (k in seq_along(devices)) {
     cat("\nDevice ", k, ": ", devices[[k]]$name, if (k == gpudevice()) " (in use)", "\n", sep = "")
     facts <- device_facts(devices[[k]])
@@ -33,6 +35,8 @@ gpuquery <- function() {
   }
   invisible(devices)
 }
+
+list_devices <- function() .Call(C_devices)$devices
 
 device_facts <- function(device) {
   memory <- c("Memory" = sprintf("%.1f GiB", device$memory / 2^30))
@@ -58,7 +62,7 @@ gpudevice <- function(i = NULL) {
   if (is.null(i)) {
     return(.Call(C_use_device, NULL))
   }
-  count <- length(.Call(C_devices))
+  count <- length(list_devices())
   if (!is_number(i) || !i %in% seq_len(count)) abort("'i' must be a device number from 1 to ", count)
   invisible(.Call(C_use_device, i))
 }
@@ -79,6 +83,8 @@ gpusync <- function(...) {
 #' \describe{
 #'   \item{`bytes_live`, `bytes_peak`}{Device memory held by arrays now, and at most. It includes
 #'     arrays that await garbage collection.}
+#'   \item{`bytes_held`}{Device memory that the package has taken from the driver: that of arrays, and
+#'     what it keeps for the next ones. CUDA and its libraries take some hundreds of MiB besides.}
 #'   \item{`bytes_allocated`}{All device memory ever given to arrays.}
 #'   \item{`bytes_uploaded`, `bytes_downloaded`}{Data moved to and from the device.}
 #'   \item{`implicit_downloads`}{Arrays downloaded by functions that have no device method.}

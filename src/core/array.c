@@ -51,6 +51,8 @@ void cm_close_scope(cm_scope scope) {
   }
 }
 
+bool cm_scopes_hold_anything(void) { return holding_count > 0; }
+
 cm_array *cm_hold(cm_array *x) {
   return x != NULL && add_holding((holding){.array = x}) ? cm_retain(x) : NULL;
 }

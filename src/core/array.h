@@ -26,6 +26,7 @@ struct cm_array {
   int64_t length;
   bool weak; // a host scalar, which does not promote single precision
   bool computed_before;
+  bool pinned; // another package has been given `data`, so it must not move
   int references;
   int readers; // the references that come from other arrays' `inputs`
 
@@ -63,6 +64,7 @@ static inline void *cm_address(const cm_array *stored, int64_t index) {
 typedef size_t cm_scope;
 cm_scope cm_open_scope(void);
 void cm_close_scope(cm_scope scope);
+bool cm_scopes_hold_anything(void);
 // Gives the current scope a reference to `x`.
 cm_array *cm_hold(cm_array *x);
 // Zeroed host memory that lasts as long as the current scope.

@@ -12,7 +12,6 @@
 #include "math/steps.h"
 #include "math/tally.h"
 
-#define CM_STAGING_BYTES ((size_t)64 << 20)
 #define CM_MOST_TRANSFERS 4
 
 typedef struct {
@@ -96,10 +95,11 @@ struct cm_sampling; // see math/samplers.h
 typedef struct {
   const char *name;
 
+  // These two need no open device, and open none.
   cm_status (*count_devices)(int *count);
   cm_status (*describe)(int device, cm_device_info *info);
-  // Yields the default limit on array memory, and CM_STAGING_BYTES for core's own use.
-  cm_status (*open)(int device, size_t *capacity, void **staging);
+  // Yields the default limit on array memory.
+  cm_status (*open)(int device, size_t *capacity);
   void (*close)(void);
   // Fails if this process can no longer use the open device.
   cm_status (*check_usable)(void);
@@ -107,12 +107,15 @@ typedef struct {
   // The CUDA stream that holds the work, or NULL.
   void *(*stream)(void);
 
+  // Slabs for core/heap.h. Both may be slow, and a release waits for the work that has been issued.
   cm_status (*allocate)(size_t bytes, void **data);
-  void (*release)(void *data, size_t bytes);
+  void (*release)(void *data);
+  cm_status (*copy)(void *to, const void *from, size_t bytes);
   // The bytes that arrays could still get, given what other programs hold.
   cm_status (*available)(double *bytes);
   // Runs up to CM_MOST_TRANSFERS at once, and is done with the host's memory when it returns. If
-  // `from_mark`, they follow only the work issued before the last mark, and overlap the rest.
+  // `from_mark`, they follow only the work issued before the last mark, and overlap the rest. With
+  // 0 `threads` the back end chooses their number.
   cm_status (*transfer)(const cm_transfer *jobs, int count, bool from_mark, int threads);
   cm_status (*mark)(void);
 

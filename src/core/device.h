@@ -4,9 +4,12 @@
 
 #include "core/backend.h"
 
+#define CM_STAGING_BYTES ((size_t)64 << 20)
+
 #define CM_COUNTERS(X)                                                                             \
   X(bytes_live)                                                                                    \
   X(bytes_peak)                                                                                    \
+  X(bytes_held)                                                                                    \
   X(bytes_allocated)                                                                               \
   X(bytes_uploaded)                                                                                \
   X(bytes_downloaded)                                                                              \
@@ -26,10 +29,11 @@ typedef struct {
   const cm_backend *backend; // NULL until first use
   int index;
   size_t capacity;
-  void *staging;       // scratch that no call keeps
+  void *staging;       // CM_STAGING_BYTES of scratch that no call keeps
   double memory_limit; // 0 for the device's capacity
-  int threads;
-  bool has_collected; // for the current call, after a lack of memory
+  int threads;         // 0 for the default
+  bool exact_blocks;   // a slab for each block, so that sanitizers see overruns and stale pointers
+  bool has_collected;  // for the current call, after a lack of memory
   cm_counters counters;
 } cm_device_state;
 

@@ -3,6 +3,7 @@
 #include "core/evaluate.h"
 #include "core/expression.h"
 #include "core/layout.h"
+#include "core/reduce.h"
 
 // A product takes its columns one by one, which balances long rows better, unless they are many. In
 // the time of one such call, a thread that has a row to itself gets through this many entries, and
@@ -48,6 +49,16 @@ cm_array *cm_search(cm_array *table, cm_array *wanted, cm_array *from, cm_array 
   return cm_device.backend->search(&call) == CM_OK ? out : NULL;
 }
 
+// cuSPARSE's repeatable product can be wrong for one row, up to its version 12.6.2
+// (NVIDIA/cuopt#735).
+static cm_array *multiply_one_row(cm_sparse a, cm_matrix x, cm_type type) {
+  const int64_t count = a.values->length, width = cm_cols(x);
+  const cm_axis axes[] = {{count, 1, a.columns}, {width, a.cols, NULL}};
+  cm_array *picked = cm_select(cm_elements(x), &(cm_layout){0, count * width, 2, axes});
+  const cm_reduction how = {{CM_REDUCE_SUM, false}, width, count, false};
+  return cm_reduce(cm_binary(CM_OP_MULTIPLY, cm_cast(picked, CM_DOUBLE), a.values), &how, type);
+}
+
 cm_array *cm_sparse_multiply(cm_sparse a, cm_matrix x) {
   if (x.array == NULL) {
     return NULL;
@@ -56,6 +67,9 @@ cm_array *cm_sparse_multiply(cm_sparse a, cm_matrix x) {
   const int64_t width = cm_cols(x);
   if (a.values->length == 0 || width == 0) {
     return cm_constant(0, type, a.rows * width);
+  }
+  if (a.rows == 1) {
+    return multiply_one_row(a, x, type);
   }
   const bool by_rows =
       width > MOST_SEPARATE_COLUMNS &&

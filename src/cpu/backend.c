@@ -4,22 +4,24 @@
 #include "core/memory.h"
 #include "cpu/cpu.h"
 
-static void *staging_buffer;
-
 static size_t physical_memory(void) {
   return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static cm_status allocate(size_t bytes, void **data) {
+  *data = malloc(bytes);
+  return *data != NULL ? CM_OK : cm_fail(CM_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
 }
 
 cm_status cm_cpu_allocate(size_t bytes, void **data) {
   *data = NULL;
   CM_TRY(cm_may_allocate());
-  *data = malloc(bytes);
-  return *data != NULL ? CM_OK : cm_fail(CM_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
+  return allocate(bytes, data);
 }
 
-static void release(void *data, size_t bytes) {
-  (void)bytes;
-  free(data);
+static cm_status copy(void *to, const void *from, size_t bytes) {
+  memcpy(to, from, bytes);
+  return CM_OK;
 }
 
 static cm_status count_devices(int *count) {
@@ -33,16 +35,14 @@ static cm_status describe(int device, cm_device_info *info) {
   return CM_OK;
 }
 
-static cm_status open_device(int device, size_t *capacity, void **staging) {
+static cm_status open_device(int device, size_t *capacity) {
   (void)device;
   // malloc rarely refuses, so without a limit of ours the system would kill R instead.
   *capacity = physical_memory() / 2;
-  CM_TRY(cm_cpu_allocate(CM_STAGING_BYTES, &staging_buffer));
-  *staging = staging_buffer;
   return CM_OK;
 }
 
-static void close_device(void) { free(staging_buffer); }
+static void close_device(void) {}
 
 static cm_status always_ready(void) { return CM_OK; }
 
@@ -73,8 +73,9 @@ const cm_backend cm_cpu_backend = {
     .check_usable = always_ready,
     .synchronize = always_ready,
     .stream = no_stream,
-    .allocate = cm_cpu_allocate,
-    .release = release,
+    .allocate = allocate,
+    .release = free,
+    .copy = copy,
     .available = available,
     .transfer = transfer,
     .mark = always_ready,

@@ -6,6 +6,7 @@
 
 extern const cm_backend cm_cpu_backend;
 
+// For workspaces, which free() releases.
 cm_status cm_cpu_allocate(size_t bytes, void **data);
 
 // R's BLAS and LAPACK may lack single precision, so that is computed in double. This points

@@ -10,7 +10,6 @@ cm_cuda_context cm_cuda;
 
 static pid_t owner; // the process that started CUDA, or 0
 static cudaError_t fault;
-static void *staging_buffer;
 
 static bool is_forked(void) { return owner != 0 && owner != getpid(); }
 
@@ -92,10 +91,7 @@ static cm_status describe(int device, cm_device_info *info) {
 }
 
 static void close_device(void) {
-  cm_cuda_release(staging_buffer);
-  staging_buffer = NULL;
   if (cm_cuda.stream != NULL) {
-    cm_cuda_close_memory();
     cm_cuda_close_solver();
     cm_cuda_close_sparse();
     cm_cuda_close_blas();
@@ -115,19 +111,16 @@ static cm_status start(int device, size_t *capacity) {
       doing));
   CM_TRY(cm_cuda_check_kernels());
   CM_TRY(cm_cuda_check(cudaStreamCreateWithFlags(&cm_cuda.stream, cudaStreamNonBlocking), doing));
-  CM_TRY(cm_cuda_open_memory());
-  CM_TRY(cm_cuda_open_transfers());
-  return cm_cuda_allocate(CM_STAGING_BYTES, &staging_buffer);
+  return cm_cuda_open_transfers();
 }
 
-static cm_status open_device(int device, size_t *capacity, void **staging) {
+static cm_status open_device(int device, size_t *capacity) {
   int count = 0;
   CM_TRY(count_devices(&count));
   const cm_status status = start(device, capacity);
   if (status != CM_OK) {
     close_device();
   }
-  *staging = staging_buffer;
   return status;
 }
 
@@ -140,8 +133,9 @@ const cm_backend cm_cuda_backend = {
     .check_usable = check_usable,
     .synchronize = synchronize,
     .stream = stream,
-    .allocate = cm_cuda_allocate_array,
-    .release = cm_cuda_release_array,
+    .allocate = cm_cuda_allocate_slab,
+    .release = cm_cuda_release_slab,
+    .copy = cm_cuda_copy,
     .available = cm_cuda_available,
     .transfer = cm_cuda_transfer,
     .mark = cm_cuda_mark,

@@ -11,10 +11,9 @@ static cm_status check(cublasStatus_t status) {
   if (status == CUBLAS_STATUS_SUCCESS) {
     return CM_OK;
   }
-  if (status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED) {
-    return cm_cuda_library_out_of_memory("running cuBLAS");
-  }
-  return cm_fail(CM_DEVICE_ERROR, "cuBLAS failed: %s", cublasGetStatusString(status));
+  const bool lacks_memory =
+      status == CUBLAS_STATUS_ALLOC_FAILED || status == CUBLAS_STATUS_NOT_INITIALIZED;
+  return cm_cuda_library_failed("cuBLAS", cublasGetStatusString(status), lacks_memory);
 }
 
 // The two precisions differ only in the types that the untyped pointers stand for.
@@ -73,7 +72,9 @@ cm_status cm_cuda_blas(cm_blas_routine routine, const cm_blas_call *call) {
     return cm_cuda_small_product(call);
   }
   if (handle == NULL) {
-    CM_TRY(check(cublasCreate(&handle)));
+    cublasHandle_t created = NULL;
+    CM_TRY(check(cublasCreate(&created)));
+    handle = created;
     CM_TRY(check(cublasSetStream(handle, cm_cuda.stream)));
   }
   return check(run(routine, call));

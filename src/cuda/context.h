@@ -30,17 +30,18 @@ void cm_cuda_destroy_stream(cudaStream_t *stream);
 // For a few bytes.
 cm_status cm_cuda_download(void *host, const void *data, size_t bytes);
 
-cm_status cm_cuda_open_memory(void);
-void cm_cuda_close_memory(void);
-// For a library that could not allocate: hands the pool's idle memory back, so a retry can work.
-cm_status cm_cuda_library_out_of_memory(const char *doing);
+// Records a library's failure. The libraries report a lack of memory under several statuses, so on
+// a card that is nearly full any of them counts as that, and the call is tried again with more
+// room.
+cm_status cm_cuda_library_failed(const char *library, const char *status, bool lacks_memory);
 // For workspaces.
 cm_status cm_cuda_allocate(size_t bytes, void **data);
 void cm_cuda_release(void *data);
 
 // The primitives of core/backend.h, and the clean-up of the files that hold them.
-cm_status cm_cuda_allocate_array(size_t bytes, void **data);
-void cm_cuda_release_array(void *data, size_t bytes);
+cm_status cm_cuda_allocate_slab(size_t bytes, void **data);
+void cm_cuda_release_slab(void *data);
+cm_status cm_cuda_copy(void *to, const void *from, size_t bytes);
 cm_status cm_cuda_available(double *bytes);
 
 cm_status cm_cuda_open_transfers(void);

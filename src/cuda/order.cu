@@ -16,12 +16,7 @@ template <typename Call> static cm_status run_cub(const char *doing, Call call) 
 }
 
 static cm_status move_result(cub::DoubleBuffer<double> &buffers, double *to, size_t bytes) {
-  if (buffers.Current() == to) {
-    return CM_OK;
-  }
-  return cm_cuda_check(
-      cudaMemcpyAsync(to, buffers.Current(), bytes, cudaMemcpyDeviceToDevice, cm_cuda.stream),
-      "sorting");
+  return buffers.Current() == to ? CM_OK : cm_cuda_copy(to, buffers.Current(), bytes);
 }
 
 cm_status cm_cuda_sort(double *keys, double *followers, int64_t length) {

@@ -1,5 +1,6 @@
 // cuSOLVER, through its 64-bit interface.
 #include <cusolverDn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "cuda/context.h"
@@ -17,15 +18,20 @@ static cm_status check(cusolverStatus_t status) {
   if (status == CUSOLVER_STATUS_SUCCESS) {
     return CM_OK;
   }
-  if (status == CUSOLVER_STATUS_ALLOC_FAILED || status == CUSOLVER_STATUS_NOT_INITIALIZED) {
-    return cm_cuda_library_out_of_memory("running cuSOLVER");
-  }
-  return cm_fail(CM_DEVICE_ERROR, "cuSOLVER failed with status %d", (int)status);
+  char text[32];
+  snprintf(text, sizeof text, "status %d", (int)status);
+  const bool lacks_memory =
+      status == CUSOLVER_STATUS_ALLOC_FAILED || status == CUSOLVER_STATUS_NOT_INITIALIZED;
+  return cm_cuda_library_failed("cuSOLVER", text, lacks_memory);
 }
 
 static cm_status start(void) {
   if (handle == NULL) {
-    CM_TRY(check(cusolverDnCreate(&handle)));
+    cusolverDnHandle_t created = NULL;
+    const cusolverStatus_t status = cusolverDnCreate(&created);
+    // This is how it reports a lack of memory (JuliaGPU/CUDA.jl#1691).
+    CM_TRY(check(status == CUSOLVER_STATUS_INTERNAL_ERROR ? CUSOLVER_STATUS_ALLOC_FAILED : status));
+    handle = created;
     CM_TRY(check(cusolverDnSetStream(handle, cm_cuda.stream)));
   }
   return defaults != NULL ? CM_OK : check(cusolverDnCreateParams(&defaults));

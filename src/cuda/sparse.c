@@ -12,16 +12,19 @@ static cm_status check(cusparseStatus_t status) {
   if (status == CUSPARSE_STATUS_SUCCESS) {
     return CM_OK;
   }
-  if (status == CUSPARSE_STATUS_ALLOC_FAILED || status == CUSPARSE_STATUS_NOT_INITIALIZED) {
-    return cm_cuda_library_out_of_memory("running cuSPARSE");
+  if (status == CUSPARSE_STATUS_INSUFFICIENT_RESOURCES) {
+    return cm_fail(CM_DECLINED, "cuSPARSE failed: %s", cusparseGetErrorString(status));
   }
-  return cm_fail(status == CUSPARSE_STATUS_INSUFFICIENT_RESOURCES ? CM_DECLINED : CM_DEVICE_ERROR,
-                 "cuSPARSE failed: %s", cusparseGetErrorString(status));
+  const bool lacks_memory =
+      status == CUSPARSE_STATUS_ALLOC_FAILED || status == CUSPARSE_STATUS_NOT_INITIALIZED;
+  return cm_cuda_library_failed("cuSPARSE", cusparseGetErrorString(status), lacks_memory);
 }
 
 static cm_status start(void) {
   if (handle == NULL) {
-    CM_TRY(check(cusparseCreate(&handle)));
+    cusparseHandle_t created = NULL;
+    CM_TRY(check(cusparseCreate(&created)));
+    handle = created;
     CM_TRY(check(cusparseSetStream(handle, cm_cuda.stream)));
   }
   return CM_OK;
@@ -41,17 +44,17 @@ typedef struct {
   cusparseSpSVDescr_t triangle;
   cusparseMatDescr_t legacy_matrix;
   csrilu02Info_t factorization;
-  void *buffers[2];
+  void *buffers[3];
 } resources;
 
 static cm_status release(cm_status status, resources *r) {
 #define DESTROY(function, object) ((object) != NULL ? (void)function(object) : (void)0)
   for (int k = 0; k < 3; k++) {
     DESTROY(cusparseDestroySpMat, r->matrices[k]);
+    cm_cuda_release(r->buffers[k]);
   }
   for (int k = 0; k < 2; k++) {
     DESTROY(cusparseDestroyDnVec, r->vectors[k]);
-    cm_cuda_release(r->buffers[k]);
   }
   DESTROY(cusparseSpGEMM_destroyDescr, r->product);
   DESTROY(cusparseSpSV_destroyDescr, r->triangle);
@@ -88,9 +91,28 @@ static cm_status run_vector(const cm_csr *a, const void *x, void *out, resources
 #undef ARGUMENTS
 }
 
+// Before CUDA 12.4 Update 1, SpMV faults on a vector that is not aligned to 16 bytes
+// (kokkos/kokkos-kernels#1889), as a column of a matrix may not be.
+static bool is_aligned(const void *vector) { return (uintptr_t)vector % 16 == 0; }
+
+static cm_status run_aligned(const cm_csr *a, const void *x, void *out, resources *r) {
+  const size_t size = cm_type_size(a->type);
+  if (!is_aligned(x)) {
+    CM_TRY(cm_cuda_allocate((size_t)a->cols * size, &r->buffers[1]));
+    CM_TRY(cm_cuda_copy(r->buffers[1], x, (size_t)a->cols * size));
+    x = r->buffers[1];
+  }
+  if (is_aligned(out)) {
+    return run_vector(a, x, out, r);
+  }
+  CM_TRY(cm_cuda_allocate((size_t)a->rows * size, &r->buffers[2]));
+  CM_TRY(run_vector(a, x, r->buffers[2], r));
+  return cm_cuda_copy(out, r->buffers[2], (size_t)a->rows * size);
+}
+
 cm_status cm_cuda_sparse_vector(const cm_csr *a, const void *x, void *out) {
   resources r = {0};
-  return release(run_vector(a, x, out, &r), &r);
+  return release(run_aligned(a, x, out, &r), &r);
 }
 
 static cm_status run_product(const cm_csr *a, const cm_csr *b, cm_csr_provider provide,

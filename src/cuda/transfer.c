@@ -3,7 +3,9 @@
 // One thread cannot fill the bus: it is held up by memcpy on the way up, and by page faults on the
 // way down. So several threads each move chunks through a pair of pinned buffers. Each direction
 // has a stream of its own, so that both can run beside the kernels.
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for sched_getaffinity()
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -15,6 +17,7 @@
 #define CHUNK_BYTES ((size_t)2 << 20)
 #define CHUNKS_PER_THREAD 2
 #define MAX_THREADS 32
+#define MOST_DEFAULT_THREADS 16
 
 typedef struct {
   const cm_transfer *job; // NULL for no chunk
@@ -151,8 +154,10 @@ static int hire(int count) {
 
 static cm_status check(cudaError_t error) { return cm_cuda_check(error, "copying data"); }
 
+// By default a thread would spin while it waited, on a core that others could use.
 static cm_status create_event(cudaEvent_t *event) {
-  return *event != NULL ? CM_OK : check(cudaEventCreateWithFlags(event, cudaEventDisableTiming));
+  const unsigned flags = cudaEventDisableTiming | cudaEventBlockingSync;
+  return *event != NULL ? CM_OK : check(cudaEventCreateWithFlags(event, flags));
 }
 
 static cm_status equip(lane *self) {
@@ -199,6 +204,13 @@ static cm_status copy_directly(const cm_transfer *job) {
                                               cudaMemcpyHostToDevice, cm_cuda.stream));
 }
 
+// A scheduler may have confined the process to a few of the machine's cores.
+static int default_threads(void) {
+  cpu_set_t allowed;
+  const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  return known ? (int)fmin(CPU_COUNT(&allowed), MOST_DEFAULT_THREADS) : MOST_DEFAULT_THREADS;
+}
+
 cm_status cm_cuda_mark(void) { return check(cudaEventRecord(mark, cm_cuda.stream)); }
 
 cm_status cm_cuda_transfer(const cm_transfer *jobs, int count, bool from_mark, int threads) {
@@ -220,6 +232,7 @@ cm_status cm_cuda_transfer(const cm_transfer *jobs, int count, bool from_mark, i
   CM_TRY(from_mark ? CM_OK : cm_cuda_mark());
   current.jobs = jobs;
   current.count = count;
+  threads = threads > 0 ? threads : default_threads();
   return run_lanes(hire((int)fmax(1, fmin(useful, fmin(threads, MAX_THREADS)))));
 }
 

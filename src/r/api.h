@@ -11,9 +11,8 @@
 // returns a null pointer after recording a failure, and may be run again from the start.
 #define CM_ENTRY_POINTS(X)                                                                         \
   X(backend, 0)                                                                                    \
-  X(devices, 0)                                                                                    \
-  X(use_device, 1)                                                                                 \
   X(synchronize, 2)                                                                                \
+  X(collect, 0)                                                                                    \
   X(capacity, 0)                                                                                   \
   X(room, 1)                                                                                       \
   X(create, 2)                                                                                     \
@@ -69,8 +68,10 @@
   X(cholesky, 1)                                                                                   \
   X(backsolve, 5)
 
-// These need no device, so they run unguarded.
+// These need no open device, so they run unguarded.
 #define CM_PLAIN_ENTRY_POINTS(X)                                                                   \
+  X(devices, 0)                                                                                    \
+  X(use_device, 1)                                                                                 \
   X(counters, 0)                                                                                   \
   X(any_has_class, 1)                                                                              \
   X(are_operands, 1) X(is_same_object, 2) X(set_attributes, 2) X(ration_allocations, 2)

@@ -148,7 +148,7 @@ typedef struct {
 } array_call;
 
 // `stored` must be the payload's own array, which outlives the scope.
-static SEXP describe(SEXP x, const cm_array *stored, cudamatrix_array *out) {
+static SEXP describe(SEXP x, cm_array *stored, cudamatrix_array *out) {
   if (x == NULL || stored == NULL) {
     return NULL;
   }
@@ -156,6 +156,7 @@ static SEXP describe(SEXP x, const cm_array *stored, cudamatrix_array *out) {
     cm_fail(CM_INVALID, "'x' has lost its place on the device: use creategpu()");
     return NULL;
   }
+  stored->pinned = true;
   void *stream = cm_device.backend->stream();
   const bool is_matrix = Rf_isMatrix(x);
   *out = (cudamatrix_array){stored->data,

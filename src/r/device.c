@@ -1,42 +1,64 @@
 #include "r/device.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "core/evaluate.h"
 #include "core/memory.h"
 #include "cpu/cpu.h"
 #include "cuda/backend.h"
+#include "r/collector.h"
 #include "r/guard.h"
 #include "r/handle.h"
 
-#define MOST_DEFAULT_THREADS 16
+typedef enum { AUTO, CUDA, CPU, CHOICE_COUNT } backend_choice;
 
-static cm_status open_cuda(void) {
+static cm_status read_choice(backend_choice *out) {
+  static const char *const names[] = {"auto", "cuda", "cpu"};
+  const char *name = getenv("CUDAMATRIX_BACKEND");
+  const int found =
+      name == NULL || name[0] == '\0' ? AUTO : cm_find_name(name, names, CHOICE_COUNT);
+  *out = (backend_choice)found;
+  return found >= 0 ? CM_OK
+                    : cm_fail(CM_INVALID,
+                              "CUDAMATRIX_BACKEND must be auto, cuda or cpu, not '%.40s'", name);
+}
+
+// These two return a null pointer after recording a failure. Neither opens a card: that takes some
+// of its memory, and fails if another process has it to itself.
+static const cm_backend *find_cuda(void) {
 #ifdef CM_HAVE_CUDA
-  return cm_open_device(&cm_cuda_backend, 0);
+  int count = 0;
+  return cm_cuda_backend.count_devices(&count) == CM_OK ? &cm_cuda_backend : NULL;
 #else
-  return cm_fail(CM_DEVICE_ERROR, "cudamatrix was built without CUDA");
+  cm_fail(CM_DEVICE_ERROR, "cudamatrix was built without CUDA");
+  return NULL;
 #endif
 }
 
-static cm_status open_chosen_backend(void) {
-  const char *choice = getenv("CUDAMATRIX_BACKEND");
-  choice = choice == NULL || choice[0] == '\0' ? "auto" : choice;
-  if (strcmp(choice, "cpu") == 0) {
+static const cm_backend *find_backend(void) {
+  backend_choice choice = AUTO;
+  if (cm_device.backend != NULL || read_choice(&choice) != CM_OK) {
+    return cm_device.backend;
+  }
+  const cm_backend *cuda = choice != CPU ? find_cuda() : NULL;
+  return cuda != NULL || choice == CUDA ? cuda : &cm_cpu_backend;
+}
+
+// The CPU stands in for the default card only, and not for another that the user has named.
+static cm_status open_first_device(int index) {
+  backend_choice choice = AUTO;
+  CM_TRY(read_choice(&choice));
+  if (choice == CPU) {
     return cm_open_device(&cm_cpu_backend, 0);
   }
-  if (strcmp(choice, "cuda") == 0) {
-    return open_cuda();
+  const cm_backend *cuda = find_cuda();
+  const cm_status status = cuda != NULL ? cm_open_device(cuda, index) : CM_DEVICE_ERROR;
+  if (status == CM_OK || choice == CUDA || index > 0) {
+    return status;
   }
-  if (strcmp(choice, "auto") != 0) {
-    return cm_fail(CM_INVALID, "CUDAMATRIX_BACKEND must be auto, cuda or cpu, not '%.40s'", choice);
-  }
-  if (open_cuda() != CM_OK) {
-    const cm_failure reason = *cm_last_failure();
-    CM_TRY(cm_open_device(&cm_cpu_backend, 0));
-    cm_call_back("announce_cpu_backend", Rf_mkString(reason.message));
-  }
+  const cm_failure reason = *cm_last_failure();
+  CM_TRY(cm_open_device(&cm_cpu_backend, 0));
+  cm_call_back("announce_cpu_backend", Rf_mkString(reason.message));
   return CM_OK;
 }
 
@@ -51,19 +73,16 @@ static cm_status read_option(SEXP name, double *out) {
 }
 
 cm_status cm_ready_device(void) {
-  static long cores;
   static SEXP limit_option, threads_option;
-  if (cm_device.backend == NULL) {
+  if (threads_option == NULL) {
     limit_option = Rf_install("cudamatrix.memory_limit");
     threads_option = Rf_install("cudamatrix.threads");
-    cores = sysconf(_SC_NPROCESSORS_ONLN);
-    CM_TRY(open_chosen_backend());
   }
+  CM_TRY(cm_device.backend == NULL ? open_first_device(0) : CM_OK);
   double threads = 0;
   CM_TRY(read_option(limit_option, &cm_device.memory_limit));
   CM_TRY(read_option(threads_option, &threads));
-  cm_device.threads =
-      (int)(threads > 0 ? fmin(threads, INT16_MAX) : fmin((double)cores, MOST_DEFAULT_THREADS));
+  cm_device.threads = (int)fmin(threads, INT16_MAX);
   return cm_device.backend->check_usable();
 }
 
@@ -95,19 +114,22 @@ static SEXP describe(const cm_device_info *info) {
   return out;
 }
 
+// A list of the back end's name and its devices.
 SEXP cm_r_devices(void) {
+  const cm_backend *backend = find_backend();
   int count = 0;
-  if (cm_device.backend->count_devices(&count) != CM_OK) {
-    return NULL;
+  if (backend == NULL || backend->count_devices(&count) != CM_OK) {
+    cm_raise();
   }
-  SEXP out = PROTECT(Rf_allocVector(VECSXP, count));
+  SEXP out = PROTECT(cm_new_list((const char *[]){"backend", "devices", ""}));
+  cm_put(out, 0, Rf_mkString(backend->name));
+  cm_put(out, 1, Rf_allocVector(VECSXP, count));
   for (int k = 0; k < count; k++) {
     cm_device_info info;
-    if (cm_device.backend->describe(k, &info) != CM_OK) {
-      UNPROTECT(1);
-      return NULL;
+    if (backend->describe(k, &info) != CM_OK) {
+      cm_raise();
     }
-    SET_VECTOR_ELT(out, k, describe(&info));
+    cm_put(VECTOR_ELT(out, 1), k, describe(&info));
   }
   UNPROTECT(1);
   return out;
@@ -116,6 +138,12 @@ SEXP cm_r_devices(void) {
 static cm_status switch_device(int index) {
   const cm_backend *backend = cm_device.backend;
   const int previous = cm_device.index;
+  if (backend == NULL) {
+    return open_first_device(index);
+  }
+  if (index == previous) {
+    return CM_OK;
+  }
   cm_run_collector(true);
   if (cm_device.counters.bytes_live > 0) {
     return cm_fail(CM_INVALID,
@@ -132,9 +160,8 @@ static cm_status switch_device(int index) {
 }
 
 SEXP cm_r_use_device(SEXP number) {
-  if (number != R_NilValue && Rf_asInteger(number) != cm_device.index + 1 &&
-      switch_device(Rf_asInteger(number) - 1) != CM_OK) {
-    return NULL;
+  if (number != R_NilValue && switch_device(Rf_asInteger(number) - 1) != CM_OK) {
+    cm_raise();
   }
   return Rf_ScalarInteger(cm_device.index + 1);
 }
@@ -156,6 +183,11 @@ SEXP cm_r_synchronize(SEXP x, SEXP wait) {
     return NULL;
   }
   return !cm_as_flag(wait) || cm_device.backend->synchronize() == CM_OK ? R_NilValue : NULL;
+}
+
+SEXP cm_r_collect(void) {
+  cm_run_collector(false);
+  return R_NilValue;
 }
 
 SEXP cm_r_capacity(void) { return Rf_ScalarReal((double)cm_device.capacity); }

@@ -1,7 +1,8 @@
 #include "r/guard.h"
 
 #include "core/evaluate.h"
-#include "core/memory.h"
+#include "core/reclaim.h"
+#include "r/collector.h"
 #include "r/device.h"
 
 SEXP cm_call_back(const char *function, SEXP argument) {
@@ -25,8 +26,6 @@ void cm_raise(void) {
   Rf_error("%s", failure.message);
 }
 
-void cm_run_collector(bool full) { cm_call_back("collect_garbage", Rf_ScalarLogical(full)); }
-
 typedef struct {
   SEXP (*entry)(const void *arguments);
   const void *arguments;
@@ -49,6 +48,7 @@ SEXP cm_attempt(SEXP (*entry)(const void *arguments), const void *arguments) {
   if (cm_ready_device() != CM_OK) {
     return NULL;
   }
+  cm_watch_collector();
   cm_collect_if_due(cm_run_collector);
   for (bool first = true;; first = false) {
     attempt current = {entry, arguments, cm_open_scope(), false};
@@ -63,8 +63,8 @@ SEXP cm_attempt(SEXP (*entry)(const void *arguments), const void *arguments) {
         failure.status != CM_OUT_OF_MEMORY) {
       return NULL;
     }
-    const bool freed = cm_collect_for_refused(cm_run_collector) || cm_settle_expressions();
-    // The back end may have made room itself, so there is always a second attempt.
+    const bool freed = cm_make_room(cm_run_collector) || cm_settle_expressions();
+    // Giving idle memory back may have made room, so there is always a second attempt.
     if (!freed && !first) {
       cm_fail(failure.status, "%s", failure.message);
       return NULL;

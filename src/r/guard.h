@@ -15,6 +15,5 @@ SEXP cm_guard(SEXP (*entry)(const void *arguments), const void *arguments);
 void cm_raise(void) __attribute__((noreturn));
 // Calls one of the package's R functions.
 SEXP cm_call_back(const char *function, SEXP argument);
-void cm_run_collector(bool full);
 
 #endif

@@ -9,6 +9,7 @@
 #include <R_ext/Altrep.h>
 
 #include "core/transfer.h"
+#include "r/collector.h"
 #include "r/device.h"
 #include "r/guard.h"
 
@@ -41,7 +42,10 @@ static void set_array(contents *self, cm_array *array) {
   cm_release(old);
 }
 
-static void finalize(SEXP pointer) { set_array(R_ExternalPtrAddr(pointer), NULL); }
+static void finalize(SEXP pointer) {
+  set_array(R_ExternalPtrAddr(pointer), NULL);
+  cm_note_finalized();
+}
 
 // R owns the memory of `contents`, so even an object that a finalizer revives is safe to use.
 static SEXP new_payload(cm_type type, R_xlen_t length, cm_array *array) {

@@ -10,6 +10,30 @@ test_that("the device describes itself", {
   }
 })
 
+test_that("no card is opened before one is chosen or used", {
+  held <- in_new_process({
+    library(cudamatrix)
+    capture.output(gpuquery(), gpudevice())
+    before <- gpustats()$bytes_held
+    gpudevice(1)
+    c(before, gpustats()$bytes_held)
+  })
+  expect_identical(held, c(0, 2^26))
+})
+
+test_that("transfers use no more threads than the process has cores", {
+  skip_if(gpubackend() == "cpu", "only the GPU's transfers use threads")
+  started <- in_new_process({
+    library(cudamatrix)
+    parallel::mcaffinity(parallel::mcaffinity()[[1]])
+    gathergpu(creategpu(runif(1e6)))
+    before <- length(dir("/proc/self/task"))
+    gathergpu(creategpu(runif(2e7)))
+    length(dir("/proc/self/task")) - before
+  })
+  expect_identical(started, 0L)
+})
+
 test_that("gpusync computes its arguments, also inside lists", {
   x <- onesgpu(100)
   pending <- list(x + 1, list(other = x * 3, "text"))

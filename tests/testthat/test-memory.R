@@ -64,6 +64,69 @@ test_that("one slow collection does not hold up the next", {
   expect_gt(out[["following"]], 0)
 })
 
+test_that("a loop holds no more than four times its live bytes or an eighth of the device", {
+  skip_if_instrumented("too slow under a sanitizer")
+  out <- in_new_process({
+    library(cudamatrix)
+    capacity <- .Call(cudamatrix:::C_capacity)
+    # Slow collections leave the budget as the only reason to collect.
+    suppressMessages(trace("collect_garbage", quote(Sys.sleep(0.01)), print = FALSE, where = asNamespace("cudamatrix")))
+    loop <- function(bytes, rounds) {
+      gc()
+      x <- onesgpu(bytes / 8)
+      most <- 0
+      for (i in seq_len(rounds)) {
+        r <- gpusync(x + i)
+        most <- max(most, gpustats()$bytes_held)
+      }
+      c(share = most / max(4 * 2 * bytes, capacity / 8), last = r[[1]] - rounds)
+    }
+    rbind(loop(capacity / 50, 40), loop(capacity / 250, 150))
+  })
+  expect_lte(max(out[, "share"]), 1)
+  expect_identical(out[, "last"], c(1, 1))
+})
+
+idle_mib <- function() (gpustats()$bytes_held - gpustats()$bytes_live) / 2^20
+
+test_that("gc() gives idle memory back, also from between arrays that are kept", {
+  skip_if_instrumented("each block has a slab of its own")
+  freegpu(onesgpu(1e8))
+  expect_gt(idle_mib(), 700)
+  gc()
+  expect_lt(idle_mib(), 400)
+  for (collect_first in c(FALSE, TRUE)) {
+    arrays <- lapply(1:300, function(k) gpusync(onesgpu(3e5 + 1000 * k) * k))
+    if (collect_first) gc()
+    kept <- seq(7, 300, 10)
+    arrays <- arrays[kept]
+    gc()
+    expect_lt(idle_mib(), 400)
+    expect_identical(vapply(arrays, sum, 1), (3e5 + 1000 * kept) * kept)
+  }
+})
+
+test_that("blocks of any sizes, freed in any order, never overlap", {
+  out <- in_new_process(env = "CUDAMATRIX_TEST_EXACT_BLOCKS=", {
+    library(cudamatrix)
+    set.seed(1)
+    arrays <- vector("list", 60)
+    intact <- logical()
+    for (k in sample(60, 1500, TRUE)) {
+      if (!is.null(arrays[[k]])) {
+        intact <- c(intact, identical(range(arrays[[k]]), c(k, k) + 0))
+        freegpu(arrays[[k]])
+      }
+      arrays[[k]] <- zerosgpu(ceiling(10^runif(1, 0, 5.5)))
+      axpygpu(rep(creategpu(k), length(arrays[[k]])), arrays[[k]])
+    }
+    list(intact = intact, held = gpustats()$bytes_held)
+  })
+  expect_identical(out$intact, rep(TRUE, 1440))
+  # The staging buffer and one slab.
+  expect_lte(out$held, (64 + 128) * 2^20)
+})
+
 test_that("a request beyond the limit or the card is an error with the sizes", {
   x <- onesgpu(100, 100)
   with_room(2^20, {

@@ -232,3 +232,17 @@ test_that("sparse and banded matrices print briefly", {
   expect_output(str(a), "gpubanded \\[30 x 30")
   expect_output(print(sparsegpu(matrix(0, 0, 2))), "0 x 2, 0 entries")
 })
+
+test_that("products with one long row, or with columns of odd length, are right", {
+  set.seed(1)
+  for (rows in c(1, 3)) {
+    a <- random_sparse(rows, 1001, 0.5)
+    for (width in c(1, 4, 40)) {
+      x <- random_matrix(1001, width)
+      expect_like_matrix(`%*%`, a, x)
+      expect_like_matrix(tcrossprod, t(x), a)
+      single <- creategpu(a, type = "single") %*% creategpu(x, type = "single")
+      expect_equal(gathergpu(single), as.matrix(a %*% x), tolerance = 1e-5, ignore_attr = TRUE)
+    }
+  }
+})
