@@ -4,7 +4,7 @@ abort <- function(..., class = NULL, fields = list()) {
   stop(do.call(errorCondition, c(list(paste0(...), class = c(class, "cudamatrix_error")), fields)))
 }
 
-# The C code calls the next five.
+# The C code calls the next six.
 abort_out_of_memory <- function(message) abort(message, class = "cudamatrix_out_of_memory")
 
 abort_device_error <- function(message) abort(message, class = "cudamatrix_device_error")
@@ -13,9 +13,15 @@ announce_cpu_backend <- function(reason) message("cudamatrix is using the CPU: "
 
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)
 
+# Whether the C code that calls this is save() or its kin, writing version 2 of R's format.
+is_saving_without_hooks <- function(unused, above = 1) {
+  frame <- sys.nframe() - above
+  is_running(frame, list(save, saveRDS, serialize)) && isTRUE(sys.frame(frame)$version == 2)
+}
+
 check_implicit_download <- function(length) {
   policy <- getOption("cudamatrix.implicit", "allow")
-  if (identical(policy, "allow")) {
+  if (identical(policy, "allow") || is_saving_without_hooks(above = 2)) {
     return()
   }
   message <- paste0(
@@ -38,3 +44,6 @@ shape_text <- function(x) {
 }
 
 kind_text <- function(x) if (is.object(x) && !inherits(x, "gpuarray")) class(x)[[1]] else typeof(x)
+
+# Whether the frame of this number belongs to one of the functions.
+is_running <- function(frame, functions) frame > 0 && any(vapply(functions, identical, NA, sys.function(frame)))

@@ -47,7 +47,7 @@ setMethod("diag<-", "gpuarray", function(x, value) {
   }
   if (!is.matrix(x)) abort("only matrix diagonals can be replaced, and 'x' is ", shape_text(x))
   check_diagonal_length(x, value)
-  if (length(x) == 0) x else with_attributes(assign_at(x, diagonal_layout(dim(x)), value), attributes(x))
+  if (length(x) == 0) copy_of(x) else with_attributes(assign_at(x, diagonal_layout(dim(x)), value), attributes(x))
 })
 
 #' @export

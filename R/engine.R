@@ -5,7 +5,7 @@ is_dense <- function(x) inherits(x, "gpuarray") && (is.double(x) || is.integer(x
 
 storage_type <- function(x) {
   if (is.list(x) && is_sparse(x)) x <- sparse_values(x)
-  if (is.double(x) && is_dense(x) && !is.null(attr(x, "gpuprecision"))) "single" else typeof(x)
+  if (.Call(C_is_single, x)) "single" else typeof(x)
 }
 
 # The type of a result that need not be a whole number.

@@ -13,7 +13,7 @@ NULL
     return(on_host_with("[", c(list(x), subscripts, drop = drop)))
   }
   if (length(subscripts) == 0 || identical(subscripts, list(omitted))) {
-    return(if (are_operands(x)) copy_of(x) else x)
+    return(own_handle(x, x))
   }
   extract_elements(x, resolve_subscripts(x, subscripts), drop)
 }

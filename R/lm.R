@@ -28,7 +28,7 @@ lmfitgpu <- function(x, y, w = NULL, tol = NULL) {
   data <- linear_data(check_operand(x), y, w)
   height <- streaming_height(data$x, NCOL(data$y))
   out <- if (is.null(height)) fit_linear(linear_model(data), tol) else stream_linear(data, height, tol)
-  out <- without_null(c(out, list(weights = w)))
+  out <- without_null(c(out, list(weights = own_handle(w, w))))
   if (!any_on_device(x, y, w)) {
     return(gathergpu(out))
   }

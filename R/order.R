@@ -141,7 +141,7 @@ rev.gpuarray <- function(x) {
     return(on_host("rev", x))
   }
   if (length(x) == 0) {
-    return(x)
+    return(copy_of(x))
   }
   with_attributes(slice(x, length(x), length(x), -1), list(names = rev(names(x))))
 }

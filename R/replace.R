@@ -10,7 +10,7 @@
     return(on_host_with("[<-", c(list(x), subscripts, list(value = value))))
   }
   if (length(x) == 0 && length(value) == 0) {
-    return(x)
+    return(copy_of(x))
   }
   if (length(subscripts) == 0) subscripts <- list(omitted)
   if (loses_dim(x, subscripts[[1]])) x <- stretch(x, length(x))

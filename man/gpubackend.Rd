@@ -27,7 +27,8 @@ argument, both invisibly.
 }
 \description{
 \code{gpubackend()} names the back end in use, \code{gpuquery()} prints the devices that it can see, and
-\code{gpudevice()} tells or changes which of them is in use.
+\code{gpudevice()} tells or changes which of them is in use. A process opens a card at its first
+computation, or at \code{gpubackend()}. So call \code{gpudevice(i)} before those, and no other card is touched.
 }
 \details{
 Work on the GPU is queued, and element-wise work waits until its values are needed. So to time a

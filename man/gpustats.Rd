@@ -11,6 +11,8 @@ A list of numbers:
 \describe{
 \item{\code{bytes_live}, \code{bytes_peak}}{Device memory held by arrays now, and at most. It includes
 arrays that await garbage collection.}
+\item{\code{bytes_held}}{Device memory that the package has taken from the driver: that of arrays, and
+what it keeps for the next ones. CUDA and its libraries take some hundreds of MiB besides.}
 \item{\code{bytes_allocated}}{All device memory ever given to arrays.}
 \item{\code{bytes_uploaded}, \code{bytes_downloaded}}{Data moved to and from the device.}
 \item{\code{implicit_downloads}}{Arrays downloaded by functions that have no device method.}

@@ -2,6 +2,7 @@
 #include <R_ext/Visibility.h>
 
 #include "r/c_api.h"
+#include "r/conflict.h"
 #include "r/guard.h"
 #include "r/payload.h"
 
@@ -46,5 +47,6 @@ attribute_visible void R_init_cudamatrix(DllInfo *dll) {
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
   cm_register_payload_classes(dll);
+  cm_register_tripwire_class(dll);
   cm_register_c_api();
 }

@@ -42,7 +42,7 @@ cm_array *cm_assign(cm_array *x, const cm_layout *layout, cm_array *values) {
   if (x == NULL || values == NULL || cm_locate(layout, x->length, &places) != CM_OK) {
     return NULL;
   }
-  const cm_type type = cm_common_type((cm_array *[]){x, values}, 2);
+  const cm_type type = cm_holding_type((cm_array *[]){x, values}, 2);
   values = cm_recycle(values, places.length);
   if (cm_prepare(values) != CM_OK ||
       (places.positions != NULL && cm_store(places.positions) == NULL)) {
@@ -86,7 +86,7 @@ cm_array *cm_bind(cm_array *const *parts, const int64_t *widths, int count, int6
   for (int k = 0; k < count; k++) {
     total += widths[k];
   }
-  cm_array *out = cm_new_stored(cm_common_type(parts, count), total * extent);
+  cm_array *out = cm_new_stored(cm_holding_type(parts, count), total * extent);
   int64_t done = 0;
   for (int k = 0; out != NULL && k < count; done += widths[k++]) {
     const int64_t length = widths[k] * extent;

@@ -124,7 +124,8 @@ typedef struct {
   cm_status (*reduce)(const cm_program *program, const cm_reduction *how, void *out, cm_type type);
   // Replaces each element by the reduction of all up to it.
   cm_status (*scan)(cm_reducer reducer, double *data, int64_t length);
-  // Stable and ascending, with the positive NaNs last. `followers`, if given, move with the keys.
+  // Stable and ascending, with -0 equal to 0 and the positive NaNs last. `followers`, if given,
+  // move with the keys.
   cm_status (*sort)(double *keys, double *followers, int64_t length);
   // Writes the 1-based positions of the elements that equal 1.
   cm_status (*which)(const int32_t *mask, int64_t length, double *positions);

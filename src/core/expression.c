@@ -32,6 +32,27 @@ cm_type cm_common_type(cm_array *const *arrays, int count) {
   return strong == CM_SINGLE ? CM_SINGLE : all;
 }
 
+// Past 2^53 a double is no exact count either.
+static bool is_spoilt_by_single(const cm_array *x) {
+  if (x->kind != CM_CONSTANT || !x->weak) {
+    return x->type == CM_INTEGER;
+  }
+  const double size = fabs(x->value);
+  const bool counts = size == trunc(size) && size <= 0x1p53;
+  const bool in_range = size >= FLT_MIN && size <= FLT_MAX;
+  return isfinite(size) && cm_narrow(size, CM_SINGLE) != size && (counts || !in_range);
+}
+
+cm_type cm_holding_type(cm_array *const *arrays, int count) {
+  const cm_type common = cm_common_type(arrays, count);
+  for (int k = 0; common == CM_SINGLE && k < count; k++) {
+    if (is_spoilt_by_single(arrays[k])) {
+      return CM_DOUBLE;
+    }
+  }
+  return common;
+}
+
 static cm_type result_type(cm_op op, cm_array *const *operands) {
   const int arity = operators[op].arity;
   const cm_type common = cm_common_type(operands, arity);
@@ -42,8 +63,10 @@ static cm_type result_type(cm_op op, cm_array *const *operands) {
     return common == CM_LOGICAL ? CM_INTEGER : common;
   case CM_RULE_REAL:
     return common == CM_SINGLE ? CM_SINGLE : CM_DOUBLE;
+  case CM_RULE_EXTREME:
+    return common == CM_LOGICAL ? CM_INTEGER : cm_holding_type(operands, arity);
   default:
-    return cm_common_type(operands + 1, arity - 1);
+    return cm_holding_type(operands + 1, arity - 1);
   }
 }
 

@@ -7,6 +7,9 @@
 // Fails unless an operator has this name and takes `count` operands.
 cm_status cm_find_operator(const char *name, int count, cm_op *op);
 cm_type cm_common_type(cm_array *const *arrays, int count);
+// The same for values that are only moved or picked. It is double where single precision would
+// change an integer, or turn a host number into zero or infinity.
+cm_type cm_holding_type(cm_array *const *arrays, int count);
 
 cm_array *cm_constant(double value, cm_type type, int64_t length);
 // A host number. See `weak` in cm_array.

@@ -26,10 +26,9 @@ static cm_array *directed(cm_array *x, bool decreasing) {
   return decreasing ? cm_unary(CM_OP_NEGATE, x) : x;
 }
 
-// Values that R ties get the same bits: one NaN, and one zero.
+// Missing values all tie, so they get the same bits. The two zeros tie in the back end.
 static cm_array *sorted_keys(cm_array *x, bool decreasing, const cm_array *followers) {
-  cm_array *present =
-      cm_binary(CM_OP_ADD, directed(cm_cast(x, CM_DOUBLE), decreasing), cm_number(0));
+  cm_array *present = directed(cm_cast(x, CM_DOUBLE), decreasing);
   cm_array *keys = cm_copy(cm_ifelse(cm_unary(CM_OP_IS_NA, x), cm_number(NAN), present));
   if (keys == NULL || keys->length < 2) {
     return keys;
@@ -43,7 +42,7 @@ cm_array *cm_sort(cm_array *x, bool decreasing) {
   if (keys == NULL) {
     return NULL;
   }
-  return cm_cast(decreasing ? cm_binary(CM_OP_SUBTRACT, cm_number(0), keys) : keys, x->type);
+  return cm_cast(directed(keys, decreasing), x->type);
 }
 
 cm_array *cm_order(cm_array *x, bool decreasing) {

@@ -16,7 +16,8 @@ typedef enum {
   CM_RULE_LOGICAL, // logical
   CM_RULE_NUMBER,  // the operands' common type, at least integer
   CM_RULE_REAL,    // the operands' common type, at least floating point
-  CM_RULE_CHOICE   // the common type of all operands but the first
+  CM_RULE_EXTREME, // a type that holds any of the operands, at least integer
+  CM_RULE_CHOICE   // a type that holds any operand but the first
 } cm_result_rule;
 
 // Math libraries need not keep the payload that tells NA from NaN.
@@ -49,8 +50,8 @@ typedef enum {
   X(IS_NA, "is.na", 1, LOGICAL, isnan(a) ? 1 : 0)                                                  \
   X(IS_FINITE, "is.finite", 1, LOGICAL, isfinite(a) ? 1 : 0)                                       \
   X(IFELSE, "ifelse", 3, CHOICE, cm_choose(a, b, c))                                               \
-  X(PMIN, "pmin", 2, NUMBER, isnan(b) || b < a ? b : a)                                            \
-  X(PMAX, "pmax", 2, NUMBER, isnan(b) || b > a ? b : a)                                            \
+  X(PMIN, "pmin", 2, EXTREME, isnan(b) || b < a ? b : a)                                           \
+  X(PMAX, "pmax", 2, EXTREME, isnan(b) || b > a ? b : a)                                           \
   X(SQUARED_DEVIATION, "squared deviation", 2, REAL, isnan(a) ? cm_na() : (a - b) * (a - b))
 
 #define CM_CALLED_OPERATORS(X)                                                                     \
@@ -59,8 +60,8 @@ typedef enum {
   X(FLOOR_DIVIDE, "%/%", 2, NUMBER, cm_floor_divide(a, b))                                         \
   X(IS_NAN, "is.nan", 1, LOGICAL, isnan(a) && !cm_is_na(a) ? 1 : 0)                                \
   X(IS_INFINITE, "is.infinite", 1, LOGICAL, isinf(a) ? 1 : 0)                                      \
-  X(PMIN_PRESENT, "pmin present", 2, NUMBER, isnan(a) || b < a ? b : a)                            \
-  X(PMAX_PRESENT, "pmax present", 2, NUMBER, isnan(a) || b > a ? b : a)                            \
+  X(PMIN_PRESENT, "pmin present", 2, EXTREME, isnan(a) || b < a ? b : a)                           \
+  X(PMAX_PRESENT, "pmax present", 2, EXTREME, isnan(a) || b > a ? b : a)                           \
   X(SIGN, "sign", 1, REAL, CM_KEEP_NA((a > 0) - (a < 0)))                                          \
   X(FLOOR, "floor", 1, REAL, CM_KEEP_NA(floor(a)))                                                 \
   X(CEILING, "ceiling", 1, REAL, CM_KEEP_NA(ceil(a)))                                              \

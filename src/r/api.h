@@ -72,6 +72,8 @@
 #define CM_PLAIN_ENTRY_POINTS(X)                                                                   \
   X(devices, 0)                                                                                    \
   X(use_device, 1)                                                                                 \
+  X(is_single, 1)                                                                                  \
+  X(tripwire, 0)                                                                                   \
   X(counters, 0)                                                                                   \
   X(any_has_class, 1)                                                                              \
   X(are_operands, 1) X(is_same_object, 2) X(set_attributes, 2) X(ration_allocations, 2)

@@ -28,7 +28,7 @@ static SEXP host_values(SEXP x, bool implicit) {
 }
 
 SEXP cm_r_gather(SEXP x, SEXP with_attributes, SEXP implicit) {
-  SEXP out = host_values(x, cm_as_flag(implicit));
+  SEXP out = cm_check_not_freed(x) == CM_OK ? host_values(x, cm_as_flag(implicit)) : NULL;
   if (out != NULL && cm_as_flag(with_attributes)) {
     PROTECT(out);
     SHALLOW_DUPLICATE_ATTRIB(out, x);
@@ -39,10 +39,7 @@ SEXP cm_r_gather(SEXP x, SEXP with_attributes, SEXP implicit) {
 }
 
 SEXP cm_r_free(SEXP x) {
-  // Anything else with our class holds no device memory.
-  if (cm_is_wrapper(x)) {
-    cm_set_contents(x, NULL);
-  }
+  cm_free_handle(x);
   return R_NilValue;
 }
 

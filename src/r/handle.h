@@ -9,6 +9,9 @@
 bool cm_is_device_array(SEXP x);
 // Whether `x` holds numbers and has no class, or one of ours in first place.
 bool cm_is_operand(SEXP x);
+void cm_free_handle(SEXP x);
+// Needed only without a payload: version 2 of R's format saves a freed array as NA, with a mark.
+cm_status cm_check_not_freed(SEXP x);
 // The array of a device or host object, held by the current scope.
 cm_array *cm_operand(SEXP x);
 // The same in `type`, stored. Host data are converted on the way, with no copy in their own type.

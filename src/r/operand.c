@@ -49,16 +49,38 @@ SEXP cm_r_any_has_class(SEXP values) {
   return Rf_ScalarLogical(any);
 }
 
+// Base code copies the mark to results of its own, so it counts only where the values bear it out.
 static bool is_single(SEXP x) {
   return TYPEOF(x) == REALSXP && Rf_getAttrib(x, cm_precision_symbol()) != R_NilValue &&
-         has_our_class(x);
+         has_our_class(x) && cm_fits_single(x);
 }
 
+SEXP cm_r_is_single(SEXP x) { return Rf_ScalarLogical(is_single(x)); }
+
 static cm_type type_of(SEXP x) { return is_single(x) ? CM_SINGLE : host_type_of(x); }
+
+// Saved objects carry this attribute, so it must keep its name.
+static SEXP freed_symbol(void) { return Rf_install("gpufreed"); }
+
+void cm_free_handle(SEXP x) {
+  // Anything else with our class holds no device memory.
+  if (cm_is_wrapper(x)) {
+    cm_set_contents(x, NULL);
+    Rf_setAttrib(x, freed_symbol(), Rf_ScalarLogical(TRUE));
+  }
+}
+
+cm_status cm_check_not_freed(SEXP x) {
+  return has_our_class(x) && Rf_getAttrib(x, freed_symbol()) != R_NilValue ? cm_fail_as_freed()
+                                                                           : CM_OK;
+}
 
 static cm_array *upload(SEXP x, cm_type type) {
   if (!holds_numbers(x)) {
     cm_fail(CM_INVALID, "a device array cannot hold data of type '%s'", Rf_type2char(TYPEOF(x)));
+    return NULL;
+  }
+  if (cm_check_not_freed(x) != CM_OK) {
     return NULL;
   }
   return cm_upload(XLENGTH(x) > 0 ? DATAPTR_RO(x) : NULL, host_type_of(x), XLENGTH(x), type);
@@ -70,7 +92,7 @@ static cm_status adopt(SEXP x) {
     const cm_scope scope = cm_open_scope();
     cm_array *array = upload(x, type_of(x));
     CM_NEED(array);
-    cm_set_contents(x, array);
+    cm_adopt_contents(x, array);
     cm_close_scope(scope);
   }
   return CM_OK;

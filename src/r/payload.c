@@ -1,5 +1,7 @@
 // A payload's data1 is an external pointer to its `contents`, and its data2 is the host copy, or
-// NULL. The host copy is never replaced, so a pointer that R was given stays valid.
+// NULL. The host copy is never replaced, so a pointer that R was given stays valid. C code may keep
+// a writable one while it calls back into R, so from then on the host copy is watched whenever the
+// device has a copy too.
 //
 // After `attr(x, a) <- v`, R discards a wrapper whose payload has no other reference. Later copies
 // would then wrap the user's object itself, and an in-place write would change them too. So the
@@ -12,18 +14,24 @@
 #include "r/collector.h"
 #include "r/device.h"
 #include "r/guard.h"
+#include "r/watch.h"
 
 typedef struct {
   cm_array *array; // NULL when only the host copy is current, or after freegpu()
   R_xlen_t length;
   cm_type type;
   bool host_is_current;
+  bool lent;      // whether a writable pointer to the current host copy may be in use
+  bool finalized; // after which nothing would end a watch
+  cm_watch *watch;
+  const void *saver; // see stand_in_for_freed()
 } contents;
 
 static R_altrep_class_t classes[CM_DOUBLE + 1];
-static SEXP sample_wrappers; // one of each type, to recognise R's wrapper classes by
 
-static const char freed_message[] = "this array has been freed with freegpu()";
+cm_status cm_fail_as_freed(void) {
+  return cm_fail(CM_INVALID, "this array has been freed with freegpu()");
+}
 
 static SEXPTYPE host_type_for(cm_type type) {
   static const SEXPTYPE types[] = {LGLSXP, INTSXP, REALSXP, REALSXP};
@@ -38,12 +46,16 @@ static contents *contents_of(SEXP payload) { return R_ExternalPtrAddr(R_altrep_d
 
 static void set_array(contents *self, cm_array *array) {
   cm_array *old = self->array;
+  cm_end_watch(self->watch);
+  self->watch = NULL;
   self->array = cm_retain(array);
   cm_release(old);
 }
 
 static void finalize(SEXP pointer) {
-  set_array(R_ExternalPtrAddr(pointer), NULL);
+  contents *self = R_ExternalPtrAddr(pointer);
+  set_array(self, NULL);
+  self->finalized = true;
   cm_note_finalized();
 }
 
@@ -51,7 +63,7 @@ static void finalize(SEXP pointer) {
 static SEXP new_payload(cm_type type, R_xlen_t length, cm_array *array) {
   SEXP memory = PROTECT(Rf_allocVector(RAWSXP, sizeof(contents)));
   contents *self = (contents *)(void *)RAW(memory);
-  *self = (contents){NULL, length, type, false};
+  *self = (contents){.length = length, .type = type};
   SEXP pointer = PROTECT(R_MakeExternalPtr(self, memory, R_NilValue));
   R_RegisterCFinalizer(pointer, finalize);
   set_array(self, array);
@@ -74,23 +86,7 @@ static bool is_payload(SEXP x) {
          R_altrep_inherits(x, classes[CM_LOGICAL]);
 }
 
-bool cm_is_wrapper(SEXP x) {
-  for (R_xlen_t k = 0; ALTREP(x) && k < XLENGTH(sample_wrappers); k++) {
-    if (ALTREP_CLASS(x) == ALTREP_CLASS(VECTOR_ELT(sample_wrappers, k))) {
-      return true;
-    }
-  }
-  return false;
-}
-
-static SEXP unwrapped(SEXP x) {
-  while (cm_is_wrapper(x)) {
-    x = R_altrep_data1(x);
-  }
-  return x;
-}
-
-bool cm_has_payload(SEXP x) { return is_payload(unwrapped(x)); }
+bool cm_has_payload(SEXP x) { return is_payload(cm_unwrapped(x)); }
 
 bool cm_shares_payload(SEXP wrapper) {
   SEXP inside = R_altrep_data1(wrapper);
@@ -98,24 +94,61 @@ bool cm_shares_payload(SEXP wrapper) {
 }
 
 SEXP cm_new_wrapper(cm_array *array) {
-  SEXP wrapper = R_tryWrap(PROTECT(new_payload(array->type, array->length, array)));
-  UNPROTECT(1);
-  return wrapper;
+  return cm_wrapper_around(new_payload(array->type, array->length, array));
+}
+
+static bool are_single(SEXP host) {
+  const R_xlen_t length = XLENGTH(host);
+  const double *values = REAL_RO(host);
+  for (R_xlen_t i = 0; i < length; i++) {
+    if (!isnan(values[i]) && cm_narrow(values[i], CM_SINGLE) != values[i]) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static cm_host_matrix host_data(SEXP payload) {
+  const contents *self = contents_of(payload);
+  return (cm_host_matrix){cm_writable_data(R_altrep_data2(payload)),
+                          self->type == CM_SINGLE ? CM_DOUBLE : self->type, self->length, 1};
+}
+
+static void watch_host_copy(SEXP payload) {
+  contents *self = contents_of(payload);
+  const cm_host_matrix host = host_data(payload);
+  if (self->array != NULL && !self->finalized) {
+    self->watch = cm_start_watch(host.data, (size_t)host.rows * cm_type_size(host.type));
+  }
+}
+
+// Drops a device copy that writes to the host have left behind. What they wrote is never rounded.
+static contents *fresh_contents(SEXP payload) {
+  contents *self = contents_of(payload);
+  if (self->lent && cm_was_written(self->watch)) {
+    set_array(self, NULL);
+    const bool outgrown = self->type == CM_SINGLE && !are_single(R_altrep_data2(payload));
+    self->type = outgrown ? CM_DOUBLE : self->type;
+  }
+  return self;
+}
+
+bool cm_fits_single(SEXP x) {
+  return cm_has_payload(x) ? fresh_contents(cm_unwrapped(x))->type == CM_SINGLE : are_single(x);
 }
 
 cm_array *cm_payload_array(SEXP x) {
-  SEXP payload = unwrapped(x);
-  contents *self = contents_of(payload);
+  SEXP payload = cm_unwrapped(x);
+  contents *self = fresh_contents(payload);
   if (self->array == NULL && self->host_is_current) {
     const cm_scope scope = cm_open_scope();
-    const cm_type host_type = self->type == CM_SINGLE ? CM_DOUBLE : self->type;
-    set_array(self,
-              cm_upload(DATAPTR_RO(R_altrep_data2(payload)), host_type, self->length, self->type));
+    const cm_host_matrix host = host_data(payload);
+    set_array(self, cm_upload(host.data, host.type, self->length, self->type));
     cm_close_scope(scope);
-    // Rounding to single precision may have changed what R wrote.
-    self->host_is_current = self->array == NULL || self->type != CM_SINGLE;
+    self->lent = true;
+    watch_host_copy(payload);
   } else if (self->array == NULL) {
-    cm_fail(CM_INVALID, "%s", freed_message);
+    cm_fail_as_freed();
   }
   return self->array;
 }
@@ -137,10 +170,18 @@ void cm_set_contents(SEXP wrapper, cm_array *array) {
     contents *self = contents_of(inside);
     set_array(self, array);
     self->type = array != NULL ? array->type : self->type;
-    self->host_is_current = false;
+    self->host_is_current = self->lent = false;
   }
-  // The wrapper may remember that the old values were sorted or had no NA.
-  R_set_altrep_data2(wrapper, Rf_duplicate(R_altrep_data2(VECTOR_ELT(sample_wrappers, 0))));
+  cm_reset_wrapper(wrapper);
+}
+
+void cm_adopt_contents(SEXP wrapper, cm_array *array) {
+  cm_set_contents(wrapper, array);
+  SEXP payload = R_altrep_data1(wrapper);
+  if (R_altrep_data2(payload) != R_NilValue) {
+    contents_of(payload)->host_is_current = contents_of(payload)->lent = true;
+    watch_host_copy(payload);
+  }
 }
 
 void cm_note_implicit_download(R_xlen_t length) {
@@ -161,37 +202,68 @@ static cm_status download(cm_array *array, void *host) {
   return status;
 }
 
-static SEXP current_host_copy(SEXP payload) {
-  contents *self = contents_of(payload);
-  if (self->host_is_current) {
-    return R_altrep_data2(payload);
+static void *host_memory(SEXP payload) {
+  if (R_altrep_data2(payload) == R_NilValue) {
+    const contents *self = contents_of(payload);
+    R_set_altrep_data2(payload, Rf_allocVector(host_type_for(self->type), self->length));
   }
-  PROTECT(payload);
-  if (self->array != NULL) {
-    cm_note_implicit_download(self->length);
-    if (R_altrep_data2(payload) == R_NilValue) {
-      R_set_altrep_data2(payload, Rf_allocVector(host_type_for(self->type), self->length));
-    }
-    if (cm_ready_device() != CM_OK) {
-      cm_raise();
-    }
-  }
-  SEXP host = R_altrep_data2(payload);
-  cm_array *array = cm_payload_array(payload);
-  if (array == NULL || download(array, cm_writable_data(host)) != CM_OK) {
+  return host_data(payload).data;
+}
+
+static void fetch_host_copy(SEXP payload) {
+  void *host = host_memory(payload);
+  cm_array *array = cm_ready_device() == CM_OK ? cm_payload_array(payload) : NULL;
+  if (array == NULL || download(array, host) != CM_OK) {
     cm_raise();
   }
-  self->host_is_current = true;
-  UNPROTECT(1);
-  return host;
+  contents_of(payload)->host_is_current = true;
+}
+
+// Version 2 of R's format has no hook, and reads the values like any other code. An error there
+// would ruin the file, so it gets NA. It asks once for each element, always from one depth of the
+// stack, and only the first is worth a call into R.
+static void stand_in_for_freed(SEXP payload) {
+  contents *self = contents_of(payload);
+  if (self->saver == __builtin_frame_address(0)) {
+    return;
+  }
+  if (!Rf_asLogical(cm_call_back("is_saving_without_hooks", R_NilValue))) {
+    cm_fail_as_freed();
+    cm_raise();
+  }
+  void *host = host_memory(payload);
+  const cm_type type = host_data(payload).type;
+  for (R_xlen_t i = 0; i < self->length; i++) {
+    cm_save(host, type, i, cm_na());
+  }
+  self->saver = __builtin_frame_address(0);
+}
+
+static bool is_freed(const contents *self) { return self->array == NULL && !self->host_is_current; }
+
+static SEXP current_host_copy(SEXP payload) {
+  const contents *self = contents_of(payload);
+  if (!self->host_is_current) {
+    PROTECT(payload);
+    if (is_freed(self)) {
+      stand_in_for_freed(payload);
+    } else {
+      cm_note_implicit_download(self->length);
+      fetch_host_copy(payload);
+    }
+    UNPROTECT(1);
+  }
+  return R_altrep_data2(payload);
 }
 
 static R_xlen_t payload_length(SEXP payload) { return contents_of(payload)->length; }
 
 static void *payload_data(SEXP payload, Rboolean writable) {
   SEXP host = current_host_copy(payload);
-  if (writable) {
-    set_array(contents_of(payload), NULL);
+  contents *self = contents_of(payload);
+  if (writable && self->host_is_current) {
+    set_array(self, NULL);
+    self->lent = true;
   }
   return cm_writable_data(host);
 }
@@ -211,7 +283,7 @@ static SEXP duplicate_payload(SEXP payload, Rboolean deep) {
   if (!deep && !is_shared(payload)) {
     return payload;
   }
-  const contents *self = contents_of(payload);
+  const contents *self = fresh_contents(payload);
   SEXP out = PROTECT(new_payload(self->type, self->length, self->array));
   if (self->host_is_current) {
     R_set_altrep_data2(out, Rf_duplicate(R_altrep_data2(payload)));
@@ -221,7 +293,28 @@ static SEXP duplicate_payload(SEXP payload, Rboolean deep) {
   return out;
 }
 
-// With no Serialized_state method R saves the plain values, which open without this package.
+// With no state R saves the plain values, which open without this package. A freed array has none.
+static SEXP state_to_save(SEXP payload) {
+  const contents *self = contents_of(payload);
+  if (!is_freed(self)) {
+    if (!self->host_is_current) {
+      fetch_host_copy(payload);
+    }
+    return NULL;
+  }
+  SEXP state = Rf_allocVector(REALSXP, 2);
+  REAL(state)[0] = TYPEOF(payload);
+  REAL(state)[1] = (double)self->length;
+  return state;
+}
+
+static SEXP load_freed(SEXP class, SEXP state) {
+  (void)class;
+  const double code = REAL_ELT(state, 0);
+  const cm_type type = code == REALSXP ? CM_DOUBLE : code == INTSXP ? CM_INTEGER : CM_LOGICAL;
+  return new_payload(type, (R_xlen_t)REAL_ELT(state, 1), NULL);
+}
+
 void cm_register_payload_classes(DllInfo *dll) {
   classes[CM_LOGICAL] = R_make_altlogical_class("gpu_logical", "cudamatrix", dll);
   classes[CM_INTEGER] = R_make_altinteger_class("gpu_integer", "cudamatrix", dll);
@@ -231,15 +324,13 @@ void cm_register_payload_classes(DllInfo *dll) {
   R_set_altinteger_Elt_method(classes[CM_INTEGER], integer_element);
   R_set_altreal_Elt_method(classes[CM_DOUBLE], real_element);
 
-  sample_wrappers = Rf_allocVector(VECSXP, CM_DOUBLE);
-  R_PreserveObject(sample_wrappers);
+  cm_learn_wrapper_classes();
   for (cm_type type = CM_LOGICAL; type < CM_DOUBLE; type++) {
     R_set_altrep_Length_method(classes[type], payload_length);
     R_set_altrep_Duplicate_method(classes[type], duplicate_payload);
     R_set_altvec_Dataptr_method(classes[type], payload_data);
     R_set_altvec_Dataptr_or_null_method(classes[type], payload_data_if_present);
-    SET_VECTOR_ELT(sample_wrappers, type,
-                   R_tryWrap(PROTECT(Rf_allocVector(host_type_for(type), 0))));
-    UNPROTECT(1);
+    R_set_altrep_Serialized_state_method(classes[type], state_to_save);
+    R_set_altrep_Unserialize_method(classes[type], load_freed);
   }
 }

@@ -83,6 +83,10 @@ base_calls <- c(
 
 called_name <- function(call) as.character(call[[1]])
 
+writes_in_place <- function(call) {
+  grepl("^(copy|swap|axpy|scal|rot|dgmm|ge[amr].?|[gst][bry][mrs].?.?)gpu$", called_name(call))
+}
+
 values_of <- function(x) {
   rapply(list(gathergpu(x)), function(x) if (is.atomic(x)) x else if (isS4(x)) as.matrix(x), how = "unlist")
 }

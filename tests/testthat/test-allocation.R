@@ -1,7 +1,3 @@
-writes_in_place <- function(call) {
-  grepl("^(copy|swap|axpy|scal|rot|dgmm|ge[amr].?|[gst][bry][mrs].?.?)gpu$", called_name(call))
-}
-
 # Returns the call's value or error, and whether any allocation was refused.
 rationed <- function(call, inputs, granted, refused) {
   ration <- function(granted, refused = 0) .Call(cudamatrix:::C_ration_allocations, granted, refused)

@@ -84,3 +84,17 @@ test_that("after a fault of the GPU every call says to restart R, which exits cl
   expect_match(unlist(messages), "R must be restarted")
   expect_length(unlist(messages), 8)
 })
+
+test_that("writes through a pointer that C code keeps across calls into R are seen", {
+  for (n in c(5, 1e6)) {
+    for (history in list(identity, function(x) unserialize(serialize(x, NULL)))) {
+      for (type in names(precisions)) {
+        x <- history(zerosgpu(n, type = type))
+        positions <- as.integer(c(1, n / 2, n, n / 2))
+        cost <- cost_of(seen <- client("write_and_call", x, positions, quote(sum(x) + sum(x)), environment()))
+        expect_identical(seen, 2 * 0:4)
+        expect_lte(cost$bytes_uploaded, 6 * 8 * n)
+      }
+    }
+  }
+})

@@ -71,6 +71,26 @@ test_that("operands of other classes get their own methods", {
   expect_like_base(function(x) I(x) + 1, x, implicit = "allow")
 })
 
+test_that("an operator beside a class with operators of its own is right, or on R 4.2 names the remedy", {
+  others <- list(
+    "==" = factor(c(10, 20)), "+" = as.Date("2020-01-01"), "*" = as.difftime(1:2, units = "days"), "-" = ts(1:2),
+    "/" = data.frame(a = 1:2), "<" = as.POSIXct("1970-01-01", "UTC")
+  )
+  for (name in names(others)) {
+    for (f in list(function(x) get(name)(others[[name]], x), function(x) get(name)(x, others[[name]]))) {
+      if (getRversion() >= "4.3.0") {
+        expect_like_base(f, c(10, 20), implicit = "allow", info = name)
+        next
+      }
+      for (x in list(creategpu(c(10, 20)), creategpu(numeric()), sparsegpu(diag(2)))) {
+        expect_error(f(x), "gathergpu", class = "cudamatrix_error")
+      }
+    }
+  }
+  expect_error(creategpu(diag(2)) + creategpu(diag(3)), "non-conformable")
+  expect_false(identical(getS3method("Ops", "gpuarray"), sd))
+})
+
 test_that("a class in front of ours runs its own method once, and is kept", {
   registerS3method("Ops", "doubling", function(e1, e2) unclass(NextMethod()) * 2)
   subclass <- function(x, name) structure(x, class = c(name, oldClass(x)))

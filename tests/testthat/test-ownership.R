@@ -7,7 +7,7 @@ descendants_of <- function(x) {
   )
 }
 
-values_of <- function(arrays) lapply(arrays, function(x) sort(as.vector(x)))
+sorted_values <- function(arrays) lapply(arrays, function(x) sort(as.vector(x)))
 
 test_that("writing or freeing an array changes its aliases, and nothing made from it", {
   histories <- list(
@@ -35,8 +35,8 @@ test_that("writing or freeing an array changes its aliases, and nothing made fro
       later <- descendants_of(x)
       freegpu(x)
       expect_error(sum(alias), "freed", class = "cudamatrix_error")
-      expect_identical(unique(values_of(made)), list(original))
-      expect_identical(unique(values_of(later)), list(2 * original))
+      expect_identical(unique(sorted_values(made)), list(original))
+      expect_identical(unique(sorted_values(later)), list(2 * original))
     }
   }
 })
@@ -75,4 +75,57 @@ test_that("a plain vector that carries the class is trusted for its data", {
   expect_identical(spectrum * 2, fft(c(1, 2)) * 2)
   expect_identical(spectrum[2], fft(c(1, 2))[2])
   expect_output(print(spectrum), "3\\+0i")
+})
+
+holds_handle <- function(result, x) {
+  parts <- c(if (is.list(result)) unclass(result), attributes(result))
+  .Call(cudamatrix:::C_is_same_object, result, x) || any(vapply(parts, holds_handle, NA, x))
+}
+
+test_that("no generic of base R returns or keeps the caller's handle", {
+  registered <- lapply(c("stats", "utils"), function(package) getNamespaceInfo(package, "S3methods")[, 1])
+  generics <- unique(c(.S3_methods_table[, "generic"], .S3PrimitiveGenerics, unlist(registered), "unlist", "diag<-"))
+  # print() gives its argument back by design, and the others wait for a user.
+  generics <- Filter(exists, setdiff(generics, c("print", "edit", "prompt", "upgrade")))
+  pdf(NULL)
+  on.exit(dev.off())
+  keeps_handle <- function(generic, host, more) {
+    x <- creategpu(host)
+    capture.output(result <- suppressMessages(outcome(generic, c(list(x), more))))
+    !inherits(result, "error") && holds_handle(result, x)
+  }
+  for (host in list(c(3, 1, 2), numeric(), diag(2), matrix(0, 0, 0))) {
+    for (more in list(list(), list(NULL), list(3), list(numeric()))) {
+      expect_identical(Filter(function(generic) keeps_handle(generic, host, more), generics), character())
+    }
+  }
+  x <- creategpu(c(a = 1, b = 2))
+  y <- na.omit(x)
+  freegpu(x)
+  expect_identical(gathergpu(y), c(a = 1, b = 2))
+  for (f in list(na.omit, na.exclude, na.fail, na.contiguous, as.array, unlist, function(x) `length<-`(x, 2))) {
+    for (host in list(c(a = 1, b = 2), c(1, 2, NA))) expect_like_base(f, host, implicit = "allow")
+  }
+})
+
+test_that("only the functions that write in place return a handle that they were given", {
+  inputs <- call_inputs()
+  for (call in Filter(Negate(writes_in_place), c(named_calls, base_calls))) {
+    result <- eval(call, inputs)
+    kept <- vapply(inputs, function(x) inherits(x, "gpuarray") && holds_handle(result, x), NA)
+    expect_false(any(kept), info = deparse(call))
+  }
+})
+
+test_that("numericDeriv sees its own perturbations", {
+  for (place in list(creategpu, function(x) unserialize(serialize(creategpu(x), NULL)))) {
+    b <- place(1:3)
+    expect_equal(c(attr(numericDeriv(quote(sum(b^2)), "b"), "gradient")), c(2, 4, 6), tolerance = 1e-6)
+  }
+})
+
+test_that("an array that base code has read goes up once more at most", {
+  x <- creategpu(runif(1e6))
+  expected <- sum(c(0, x))
+  expect_lte(cost_of(for (i in 1:5) expect_equal(sum(x), expected))$bytes_uploaded, 8e6)
 })

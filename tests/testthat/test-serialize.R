@@ -40,6 +40,32 @@ test_that("a loaded array is uploaded once, and can be written in place", {
   expect_identical(sum(x), 10100)
 })
 
+test_that("an array can be written in place however often it is loaded and saved unused", {
+  x <- creategpu(1:100)
+  for (round in 1:3) x <- unserialize(serialize(x, NULL))
+  alias <- x
+  scalgpu(x, 2)
+  expect_identical(sum(alias), 10100)
+})
+
+test_that("a freed array is saved beside the others, and loads as freed", {
+  file <- tempfile()
+  for (version in 2:3) {
+    for (type in c("double", "single", "integer", "logical")) {
+      results <- creategpu(1:3) * 2
+      scratch <- onesgpu(300, 200, type)
+      freegpu(scratch)
+      with_options(list(cudamatrix.implicit = "error"), save(scratch, results, file = file, version = version))
+      expect_error(fft(scratch), "freed", class = "cudamatrix_error")
+      loaded <- mget(load(file))
+      expect_identical(gathergpu(loaded$results), c(2, 4, 6))
+      for (use in list(sum, gathergpu, creategpu, t, if (version == 3) fft else print)) {
+        expect_error(use(loaded$scratch), "freed", class = "cudamatrix_error")
+      }
+    }
+  }
+})
+
 test_that("arrays saved in format 1 still open", {
   loaded <- readRDS(test_path("fixtures", "format-1.rds"))
   expect_true(identical(lapply(loaded, gathergpu), lapply(saved_arrays(), gathergpu)))
