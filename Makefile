@@ -10,7 +10,7 @@
 #   make break-even  the sizes from which mmgpu() and its kin beat base R
 #   make docs        writes man/ and NAMESPACE from the comments in R/, and draws the README's chart
 #   make dist        a source tarball in build/
-#   make check       R CMD check --as-cran on that
+#   make check       R CMD check --as-cran on that; a warning fails it
 #
 # CONFIGURE_ARGS goes to ./configure.
 
@@ -71,6 +71,7 @@ check: dist
 	@tools/need R:testthat R:MASS R:codetools pandoc qpdf checkbashisms=devscripts
 	cd $(BUILD) && R CMD check --as-cran --no-manual --install-args="--configure-args='$(CONFIGURE_ARGS)'" \
 	  cudamatrix_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
+	@! grep '^Status:.*WARNING' $(BUILD)/cudamatrix.Rcheck/00check.log
 
 clean:
 	rm -rf $(BUILD)/library $(BUILD)/package $(BUILD)/*.tar.gz

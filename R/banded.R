@@ -58,9 +58,8 @@ from_diagonals <- function(x, offsets) {
   n <- if (listed) order_of_diagonals(lengths(x), abs(offsets)) else nrow(x)
   if (any(abs(offsets) >= n)) abort("'offsets' must lie between ", 1 - n, " and ", n - 1, " for a matrix of order ", n)
   if (!listed) x <- lapply(seq_len(count), function(k) slice(x, (k - 1) * as.double(n) + 1, n))
-  # Host numbers do not promote single precision.
-  types <- vapply(x[lengths(x) > 1 | vapply(x, is_dense, NA)], real_type, "")
-  type <- if (length(types) > 0 && all(types == "single")) "single" else "double"
+  # The engine decides whether a host number promotes single precision.
+  type <- real_type(concatenate(lapply(x, function(band) if (length(band) == 1) band else slice(band, 1, 1))))
   bands <- lapply(order(offsets), function(k) {
     outside <- constant(0, type, abs(offsets[[k]]))
     inside <- cast(recycle(x[[k]], n - length(outside)), type)

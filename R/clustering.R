@@ -36,8 +36,13 @@ setMethod("kmeans", "gpuarray", function(x, centers, iter.max = 10L, nstart = 1L
   # Centres and distances are double in any case.
   points <- as_double_matrix(x)
   starts <- starting_centres(points, centers, check_extent(nstart))
-  runs <- lapply(starts, lloyd, x = points, most = trunc(iter.max))
+  # Squared distances must stay in range, to be compared.
+  scale <- safe_scale(points)
+  scaled <- function(x) if (scale == 1) x else stored(x * scale)
+  runs <- lapply(lapply(starts, scaled), lloyd, x = scaled(points), most = trunc(iter.max))
   best <- runs[[which.min(vapply(runs, function(run) sum(run$withinss), 1))]]
+  best$centres <- best$centres / scale
+  best$withinss <- best$withinss / scale / scale
   total <- sum(deviations_from(points)^2)
   out <- list(
     cluster = stats::setNames(host_vector(best$cluster), rownames(x)),

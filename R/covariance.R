@@ -16,7 +16,7 @@ set_device_method("cor", c("x", "y"), function(x, y = NULL, use = "everything",
 
 set_device_method("var", c("x", "y"), function(x, y = NULL, na.rm = FALSE, use) {
   if (are_operands(x) && !is.matrix(x) && is.null(y) && missing(use)) {
-    return(reduce(x, "var", check_flag(na.rm)))
+    return(variance_of(x, check_flag(na.rm)))
   }
   association("var", x, y, if (!missing(use)) use else if (check_flag(na.rm)) "na.or.complete" else "everything")
 })
@@ -95,24 +95,44 @@ each_with_each <- function(f, down, across) {
   f(recycle(down, as.double(length(down)) * length(across)), by_column(across, length(down)))
 }
 
-# Values are read before the product or at the end, so that R works while the device multiplies.
+# If the sums may have left the range of their type, it starts again with scaled columns in double.
 associate_columns <- function(data, correlating, pairwise) {
+  out <- associate_directly(data, correlating, pairwise)
+  if (!out$in_range && !all(vapply(data, has_safe_columns, NA))) {
+    scales <- lapply(data, column_scales)
+    out <- associate_directly(Map(scale_columns, data, scales), correlating, pairwise)
+    if (!correlating) out$values <- unscale_products(cast(out$values), scales[[1]], scales[[length(data)]])
+  }
+  if (correlating) warn_if_flat(out$flat)
+  out$values
+}
+
+has_safe_columns <- function(x) real_type(x) == "double" && all(needs_no_scale(x))
+
+unscale_products <- function(products, down, across) {
+  each_with_each(function(first, second) divide_by_both(products, first, second), down, across)
+}
+
+# Scales on opposite sides of 1 must meet first, and others must not, to stay in range.
+divide_by_both <- function(x, first, second) {
+  map("ifelse", (first > 1) == (second > 1), x / first / second, x / (first * second))
+}
+
+# Values are read before the product or at the end, so that R works while the device multiplies.
+associate_directly <- function(data, correlating, pairwise) {
   last <- length(data)
   either <- function(marks) each_with_each(`|`, marks[[1]], marks[[last]])
   means <- lapply(data, function(x) column_totals(x, dim(x), "mean"))
   missing <- Map(function(x, mean) if (anyNA(mean)) column_totals(is.na(x), dim(x)) > 0 else is.na(mean), data, means)
   deviations <- Map(centred, data, means)
-  # Left to the collector, these would make the next call map new memory.
+  # Left to the collector, these would make the next call take new memory.
   on.exit(lapply(deviations, freegpu))
   out <- crossprod(deviations[[1]], deviations[[last]])
   if (!correlating) {
-    return(map("ifelse", either(missing), NA, out / (nrow(data[[1]]) - 1)))
+    values <- map("ifelse", either(missing), NA, out / (nrow(data[[1]]) - 1))
+    return(list(values = values, in_range = all(either(missing) | is.finite(out))))
   }
   squares <- if (last == 1) list(diag(out)) else lapply(deviations, column_squares)
-  in_range <- function(x, sums) real_type(x) == "double" || isTRUE(all(sums > 1e-25 & sums < 1e35))
-  if (!all(mapply(in_range, data, squares))) {
-    return(associate_columns(lapply(data, as_double_matrix), correlating, pairwise))
-  }
   spread <- lapply(squares, function(x) stored(sqrt(x)))
   flat <- lapply(spread, is_zero)
   undefined <- either(Map(function(missing, flat) stored(missing | flat), missing, flat))
@@ -122,8 +142,11 @@ associate_columns <- function(data, correlating, pairwise) {
     diagonal <- diagonal_layout(rep(length(spread[[1]]), 2))
     out <- assign_at(out, diagonal, if (pairwise) sign(select(out, diagonal)) else 1)
   }
-  warn_if_flat(concatenate(flat))
-  out
+  in_range <- function(x, sums, missing) {
+    limits <- if (real_type(x) == "single") c(1e-25, 1e35) else c(1e-280, 1e300)
+    isTRUE(all(missing | sums > limits[[1]] & sums < limits[[2]]))
+  }
+  list(values = out, flat = concatenate(flat), in_range = all(mapply(in_range, data, squares, missing)))
 }
 
 is_zero <- function(x) x == 0 & !is.na(x)

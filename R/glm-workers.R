@@ -75,7 +75,7 @@ fit_glm_on_workers <- function(references, start, settings) {
     counted <- as_count(totals[["counted"]])
     df <- counted - run$fit$rank
     dispersion <- dispersion_of(family, sums[["pearson"]], df)
-    errors <- replace(sqrt(dispersion * host_vector(run$fit$unscaled_variances())), run$fit$aliased, NA)
+    errors <- replace(sqrt(dispersion) * host_vector(run$fit$unscaled_errors()), run$fit$aliased, NA)
     list(
       coefficients = named_coefficients(run, labels), std.errors = stats::setNames(errors, labels),
       dispersion = dispersion,

@@ -85,7 +85,9 @@ glm_data <- function(x, response, family) {
 
 glm_model <- function(data, functions) {
   model <- lapply(data, as_double_matrix)
-  check_values(model$x, model$y, model$weights)
+  check_finite(model$x, "x")
+  check_finite(model$y, "y")
+  check_weights(model$weights)
   c(model, functions)
 }
 

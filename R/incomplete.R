@@ -21,26 +21,33 @@ icholgpu <- function(x) placed_like(incomplete_cholesky(as_csr(x)), x)
 
 first_true <- function(mask) host_vector(take(true_positions(mask), 1))
 
-# The entries of both factors.
-factor_in_place <- function(x, positive) {
+# Returns the `entries` of both factors, and the `pivots`. With a `shift`, they are those of the
+# matrix with its diagonal enlarged by that share.
+factor_in_place <- function(x, shift = 0) {
   check_square(x)
   check_finite(x$values, "x")
   # A zero stands in for each missing diagonal entry.
-  places <- diagonal_places(x)
-  zeros <- c(places, list(values = constant(0, real_type(x$values), nrow(x))))
-  x <- compress(merge_entries(join_entries(zeros, entries_of(x)), x$dim), x$dim)
-  x <- with_values(x, .Call(C_incomplete_lu, x))
-  pivots <- diag(x)
-  row <- first_true(!(is.finite(pivots) & if (positive) pivots > 0 else pivots != 0))
-  if (!is.na(row)) {
-    abort("the incomplete factorization fails at row ", row, ", where the pivot is ", signif(pivots[[row]], 6))
+  zeros <- c(diagonal_places(x), list(values = constant(0, real_type(x$values), nrow(x))))
+  entries <- merge_entries(join_entries(zeros, entries_of(x)), x$dim)
+  if (shift > 0) {
+    entries$values <- map("ifelse", entries$rows == entries$columns, entries$values * (1 + shift), entries$values)
   }
-  entries <- entries_of(x)
-  c(entries, list(pivots = take(pivots, entries$rows)))
+  x <- compress(entries, x$dim)
+  x <- with_values(x, .Call(C_incomplete_lu, x))
+  list(entries = entries_of(x), pivots = diag(x))
+}
+
+check_pivots <- function(pivots, acceptable, hint = NULL) {
+  row <- first_true(!(is.finite(pivots) & acceptable))
+  if (!is.na(row)) {
+    abort("the incomplete factorization fails at row ", row, ", where the pivot is ", signif(pivots[[row]], 6), hint)
+  }
 }
 
 incomplete_lu <- function(x) {
-  both <- factor_in_place(x, positive = FALSE)[1:3]
+  factors <- factor_in_place(x)
+  check_pivots(factors$pivots, factors$pivots != 0)
+  both <- factors$entries
   lower <- replace(both, "values", list(map("ifelse", both$columns == both$rows, 1, both$values)))
   list(
     L = compress(entries_where(lower, both$columns <= both$rows), x$dim, dimnames_if_any(rownames(x), NULL)),
@@ -48,16 +55,37 @@ incomplete_lu <- function(x) {
   )
 }
 
-# For a symmetric matrix, U is the Cholesky factor with each row scaled by its diagonal entry.
-incomplete_cholesky <- function(x) {
+check_symmetric <- function(x) {
   check_square(x)
   if (!is_nearly_symmetric(x)) abort("'x' must be symmetric for an incomplete Cholesky factorization")
-  both <- factor_in_place(x, positive = TRUE)
-  upper <- list(rows = both$rows, columns = both$columns, values = both$values / sqrt(both$pivots))
-  compress(entries_where(upper, both$columns >= both$rows), x$dim, x$dimnames)
 }
 
-epsilon_of <- function(values) if (real_type(values) == "single") 2^-23 else 2^-52
+# For a symmetric matrix, U is the Cholesky factor with each row scaled by its diagonal entry.
+cholesky_from <- function(factors, x, hint = NULL) {
+  check_pivots(factors$pivots, factors$pivots > 0, hint)
+  upper <- entries_where(factors$entries, factors$entries$columns >= factors$entries$rows)
+  upper$values <- upper$values / sqrt(take(factors$pivots, upper$rows))
+  compress(upper, x$dim, x$dimnames)
+}
+
+incomplete_cholesky <- function(x) {
+  check_symmetric(x)
+  cholesky_from(factor_in_place(x), x, "; for a positive definite matrix, preconditioner = \"ichol\" avoids that")
+}
+
+# The factor need not exist for a positive definite matrix, but does once the diagonal dominates
+# (Manteuffel 1980). That takes a shift below the length of the longest row.
+shifted_cholesky <- function(x) {
+  check_symmetric(x)
+  diagonal <- diag(x, names = FALSE)
+  shifts <- c(0, if (isTRUE(all(diagonal > 0))) 2^seq(-10, log2(x$longest_row) + 1))
+  for (shift in shifts) {
+    factors <- factor_in_place(x, shift)
+    # A pivot that is mostly rounding error would make a poor preconditioner.
+    if (isTRUE(all(factors$pivots > 100 * epsilon_of(x) * diagonal))) break
+  }
+  cholesky_from(factors, x, "; the matrix is not positive definite")
+}
 
 is_nearly_symmetric <- function(x) isSymmetric(x, 100 * epsilon_of(x), check.attributes = FALSE)
 

@@ -11,16 +11,20 @@
 #' | `gmresgpu` | restarted GMRES | any matrix; it keeps `restart` vectors |
 #'
 #' A run ends when the true residual `b - A x` is at most `tol` times `b` in length. With `tol = 0` it
-#' takes exactly `maxit` steps. It can be interrupted, and in an interactive R it shows its progress.
+#' takes exactly `maxit` steps. Rounding can put the default `tol` out of reach, above all in single
+#' precision. Such a run succeeds once its residual is as small as rounding the solution would leave it.
+#' A `tol` that you give is never relaxed. A run can be interrupted, and in an interactive R it shows its progress.
 #'
 #' On a banded matrix with no preconditioner, `cggpu` uses the predict-and-recompute form of Chen and
 #' Carson (2020), which is one pass for each iteration. On a very ill-conditioned system it can take a
 #' fifth more iterations than the usual form.
 #'
 #' @section Failure:
-#' Running out of steps, divergence, a breakdown and a zero on a diagonal that the method divides by
-#' are errors of class `cudamatrix_not_converged`. The condition holds the last iterate as `x`, with
-#' `iterations` and `residuals`.
+#' A run stops early if its residual stops falling or grows beyond recovery. That, running out of steps,
+#' a breakdown, and a zero on a diagonal that the method divides by are errors of class
+#' `cudamatrix_not_converged`. The message says which. The condition holds `iterations`, `residuals`,
+#' and as `x` the iterate with the least residual. When conjugate gradients runs out of steps, `x` is its
+#' last iterate, which has the least error.
 #'
 #' @param A A square matrix, on the device or not.
 #' @param b The right-hand side: one number for each row of `A`, in any shape.
@@ -29,7 +33,8 @@
 #' @param maxit The most iterations.
 #' @param omega The damping of Jacobi's method; 1 is none.
 #' @param preconditioner `"none"`, `"jacobi"`, `"ichol"`, `"ilu"`, or a result of [icholgpu()] or
-#'   [ilugpu()].
+#'   [ilugpu()]. Where the incomplete Cholesky factor does not exist, `"ichol"` enlarges the diagonal
+#'   until it does.
 #' @param restart The iterations between restarts of GMRES.
 #' @param x The result of a solver.
 #' @param xlab,ylab,type,... For [plot()].
@@ -73,9 +78,6 @@ gmresgpu <- function(A, b, x0 = NULL, tol = NULL, maxit = 10000, preconditioner 
   iterate("GMRES", A, b, x0, tol, maxit, preconditioner, restart = trunc(restart))
 }
 
-# In the order of cm_method.
-iterative_methods <- c("Jacobi", "conjugate gradients", "BiCGSTAB", "GMRES")
-
 system_vector <- function(x, a, name) {
   x <- real_operand(x, name)
   if (length(x) != nrow(a)) {
@@ -87,38 +89,29 @@ system_vector <- function(x, a, name) {
 
 iterate <- function(method, A, b, x0, tol, maxit, preconditioner, omega = 1, restart = 1) {
   a <- any_matrix_operand(A)
-  values <- if (is_sparse(a)) sparse_values(a) else a
   check_square(a, "A")
-  check_finite(values, "A")
+  check_finite(any_values(a), "A")
   rhs <- system_vector(b, a, "b")
   type <- solution_type(a, b)
-  if (is.null(tol)) tol <- if (type == "single") 1e-5 else 1e-8
-  if (check_tolerance(tol) < 0) abort("invalid 'tol' argument: it must not be negative")
+  goal <- if (!is.null(tol)) check_tolerance(tol) else if (type == "single") 1e-5 else 1e-8
+  if (goal < 0) abort("invalid 'tol' argument: it must not be negative")
   start <- if (is.null(x0)) constant(0, type, nrow(a)) else system_vector(x0, a, "x0")
   shaped <- function(x) placed_like(relabel(x, shape_of(rhs)), A, b, x0)
   maxit <- check_extent(maxit)
-  settings <- c(match(method, iterative_methods) - 1, tol, maxit, omega, max(min(restart, nrow(a), maxit), 1))
+  restart <- max(min(restart, nrow(a), maxit), 1)
   # The fields are computed only if there is a failure.
   parts <- preconditioner_parts(preconditioner, a, list(x = shaped(start), iterations = 0L, residuals = numeric()))
-  progress <- progress_meter(paste(method, "iteration"))
-  on.exit(progress(NULL))
-  report <- function(done, residual) progress(paste0(count_text(done), ", relative residual ", signif(residual, 3)))
-  raw <- .Call(C_iterate, a, cast(rhs, type), start, parts, settings, report)
-  out <- list(x = shaped(raw$x), iterations = length(raw$residuals) - 1L, residuals = raw$residuals, method = method)
-  if (raw$outcome > 0) abort_not_converged(out, raw$outcome, tol)
-  structure(out, class = "gpuiteration")
-}
-
-# See cm_outcome.
-abort_not_converged <- function(result, outcome, tol) {
-  abort(
-    result$method, c(" did not converge", " broke down", " diverged")[[outcome]], ": ", iteration_summary(result),
-    switch(outcome,
-      paste0(", and 'tol' is ", tol),
-      if (result$method == "conjugate gradients") "; is the matrix positive definite?"
-    ),
-    class = "cudamatrix_not_converged", fields = result
-  )
+  values <- cast(rhs, type)
+  run_for <- function(most) run_iteration(method, a, values, start, parts, goal, most, omega, restart)
+  result_of <- function(run) {
+    list(x = shaped(run$x), iterations = length(run$residuals) - 1L, residuals = run$residuals, method = method)
+  }
+  run <- run_for(maxit)
+  if (run$outcome == "solved" || is.null(tol) && is_at_rounding_level(a, values, run)) {
+    return(structure(result_of(run), class = "gpuiteration"))
+  }
+  run <- with_best_iterate(run, method, run_for)
+  abort_not_converged(c(result_of(run), run["best"]), run$outcome, goal)
 }
 
 # What cm_r_iterate() takes.
@@ -126,7 +119,7 @@ preconditioner_parts <- function(choice, a, fields) {
   if (is.character(choice) && length(choice) == 1 && choice %in% c("none", "jacobi", "ichol", "ilu")) {
     return(switch(choice,
       jacobi = check_diagonal(diag(a), "Jacobi's method cannot divide", "cudamatrix_not_converged", fields),
-      ichol = cholesky_pair(incomplete_cholesky(as_csr(a))),
+      ichol = cholesky_pair(shifted_cholesky(as_csr(a))),
       ilu = incomplete_lu(as_csr(a))
     ))
   }
@@ -147,11 +140,6 @@ preconditioner_parts <- function(choice, a, fields) {
 }
 
 cholesky_pair <- function(upper) list(transpose_sparse(upper), upper)
-
-iteration_summary <- function(x) {
-  last <- x$residuals[[x$iterations + 1]]
-  paste0("the relative residual is ", signif(last, 3), " after ", x$iterations, " iterations")
-}
 
 #' @export
 print.gpuiteration <- function(x, ...) {

@@ -30,11 +30,20 @@ fit_linear_source <- function(source, labels, response, tol) {
   gathergpu(fit_linear(model, tol)[c("coefficients", "std.errors", "rank", "df.residual")])
 }
 
+# The fit is repeated on its own residuals, which makes them orthogonal to the columns.
 stream_linear <- function(data, height, tol) {
   if (!is.matrix(data$x)) data$x <- as.matrix(data$x)
-  out <- fit_linear_source(block_source(data, height), colnames(data$x), response_columns(data$y), tol)
   y <- gathergpu(data$y)
-  fitted <- mmgpu(data$x, as.matrix(replace(out$coefficients, is.na(out$coefficients), 0)))
-  attributes(fitted) <- shape_of(y)
-  append(out, list(residuals = y - fitted, fitted.values = fitted), 2)
+  fit_to <- function(response) {
+    source <- block_source(replace(data, "y", list(response)), height)
+    fit_linear_source(source, colnames(data$x), response_columns(y), tol)
+  }
+  predicted <- function(fit) {
+    coefficients <- as.matrix(replace(fit$coefficients, is.na(fit$coefficients), 0))
+    `attributes<-`(mmgpu(data$x, coefficients), shape_of(y))
+  }
+  out <- fit_to(y)
+  fitted <- predicted(out)
+  correction <- predicted(fit_to(y - fitted))
+  append(out, list(residuals = (y - fitted) - correction, fitted.values = fitted + correction), 2)
 }

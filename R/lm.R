@@ -8,7 +8,8 @@
 #'
 #' @param x The model matrix, on the device or not. No intercept is added.
 #' @param y The response, or a matrix with one in each column.
-#' @param w Optional weights, which may be zero but not negative.
+#' @param w Optional weights, which may be zero but not negative. A row of zero weight may hold
+#'   missing values.
 #' @param tol The threshold for a dependent column, as in [qr()]: by default 1e-7, or 1e-5 in single
 #'   precision.
 #' @return A list of `coefficients`, their `std.errors`, `residuals`, `fitted.values`, `rank` and
@@ -56,49 +57,63 @@ check_rows <- function(x, y, w) {
   }
 }
 
-check_values <- function(x, y, w) {
-  check_finite(x)
-  check_finite(y)
+check_weights <- function(w) {
   if (!is.null(w) && (!all_finite(w) || min(w) < 0)) abort("missing, infinite or negative weights not allowed")
 }
 
 linear_model <- function(data) {
   x <- matrix_operand(data$x)
   y <- real_operand(data$y)
-  w <- if (!is.null(data$w)) cast(data$w, real_type(x))
-  check_values(x, y, w)
-  root <- if (!is.null(w)) sqrt(w)
-  weighted <- function(x) if (is.null(w)) x else x * root
-  list(x = x, y = y, weighted = weighted, counted = if (is.null(w)) nrow(x) else sum(w > 0))
+  check_weights(data$w)
+  root <- if (!is.null(data$w)) stored(cast(sqrt(cast(data$w, "double")), real_type(x)))
+  # A row of zero weight drops out, whatever it holds.
+  weighted <- function(x) if (is.null(root)) x else map("ifelse", root > 0, x * root, 0, attributes = shape_of(x))
+  check_finite(weighted(x), "x")
+  check_finite(weighted(y), "y")
+  list(x = x, y = y, root = root, weighted = weighted, counted = if (is.null(root)) nrow(x) else sum(root > 0))
 }
 
 fit_linear <- function(model, tol) {
   a <- model$x
   b <- model$y
-  fit <- fit_least_squares(model$weighted(a), model$weighted(b), rank_tolerance(tol, a))
-  fitted <- stored(relabel(a %*% fit$coefficients, shape_of(b)))
-  residuals <- stored(b - fitted)
+  fit <- fit_least_squares(model$weighted(a), model$weighted(b), rank_tolerance(tol, a), with_residuals = TRUE)
   df <- model$counted - fit$rank
-  variances <- column_totals(model$weighted(residuals)^2, c(nrow(a), NCOL(b))) / (if (df > 0) df else NaN)
-  errors <- sqrt(each_with_each(`*`, fit$unscaled_variances(), cast(variances, real_type(residuals))))
+  spreads <- column_norms(fit$residuals) / sqrt(if (df > 0) df else NaN)
+  errors <- each_with_each(`*`, fit$unscaled_errors(), spreads)
   labels <- if (is.null(colnames(a))) sprintf("x%d", seq_len(ncol(a))) else colnames(a)
   labelled <- function(values) label_coefficients(map("ifelse", fit$aliased, NA, values), ncol(a), labels, b)
-  list(
-    coefficients = labelled(fit$coefficients), std.errors = labelled(errors), residuals = residuals,
-    fitted.values = fitted, rank = fit$rank, df.residual = df
+  c(
+    list(coefficients = labelled(fit$coefficients), std.errors = labelled(cast(errors, real_type(fit$residuals)))),
+    lapply(split_response(model, fit), function(part) stored(relabel(part, shape_of(b)))),
+    list(rank = fit$rank, df.residual = df)
   )
 }
 
+split_response <- function(model, fit) {
+  y <- cast(model$y)
+  if (is.null(model$root)) {
+    return(list(residuals = fit$residuals, fitted.values = y - cast(fit$residuals)))
+  }
+  counted <- model$root > 0
+  predicted <- multiply_dense(model$x, fit$coefficients)
+  residuals <- stored(map("ifelse", counted, cast(fit$residuals) / model$root, y - predicted))
+  list(residuals = residuals, fitted.values = map("ifelse", counted, y - residuals, predicted))
+}
+
 # For any shape and rank. Aliased columns get coefficients of zero.
-fit_least_squares <- function(a, b, tol) {
+fit_least_squares <- function(a, b, tol, with_residuals = FALSE) {
   p <- ncol(a)
-  fit <- if (nrow(a) >= p && p > 0) .Call(C_least_squares, a, b, tol) else qr.gpuarray(a, tol)
+  fit <- if (nrow(a) >= p && p > 0) .Call(C_least_squares, a, b, tol, with_residuals) else qr.gpuarray(a, tol)
   out <- list(rank = fit$rank, pivot = fit$pivot)
   kept <- fit$pivot[seq_len(fit$rank)]
-  if (fit$rank < p && fit$rank > 0) fit <- .Call(C_least_squares, a[, kept, drop = FALSE], b, 0)
+  if (fit$rank < p && fit$rank > 0) fit <- .Call(C_least_squares, a[, kept, drop = FALSE], b, 0, with_residuals)
   spread <- function(values, width) spread_rows(values, kept, c(p, width), 0, real_type(a))
   out$coefficients <- with_attributes(spread(fit$coefficients, NCOL(b)), list(dim = c(p, NCOL(b))))
   out$aliased <- !seq_len(p) %in% kept
-  out$unscaled_variances <- function() spread(diag(chol2inv(fit$r)), 1)
+  if (with_residuals) out$residuals <- relabel(if (fit$rank > 0) fit$residuals else b, list(dim = c(nrow(a), NCOL(b))))
+  # The standard errors for a residual variance of 1.
+  out$unscaled_errors <- function() {
+    spread(column_norms(backsolve(fit$r, identity_matrix(fit$rank, real_type(fit$r)), transpose = TRUE)), 1)
+  }
   out
 }

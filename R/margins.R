@@ -62,10 +62,11 @@ reducer_name <- function(fun) {
 }
 
 apply_reducer <- function(x, name, by_row, na_rm) {
-  out <- reduce_lines(x, if (name == "sd") "var" else name, dim(x), by_row, na_rm)
-  if (name == "sd") {
-    return(map("sqrt", out))
+  if (name %in% c("var", "sd")) {
+    out <- variance_in_range(x, function(values) reduce_lines(values, "var", dim(x), by_row, na_rm))
+    return(if (name == "sd") map("sqrt", out) else out)
   }
+  out <- reduce_lines(x, name, dim(x), by_row, na_rm)
   whole <- !is.double(x) && name %in% c("sum", "min", "max") &&
     reduce(map("abs", out), "max", na_rm = TRUE) <= .Machine$integer.max
   if (whole) cast(out, "integer") else out

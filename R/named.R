@@ -150,7 +150,7 @@ meangpu <- function(x) reduce(check_operand(x), "mean")
 
 #' @rdname named
 #' @export
-vargpu <- function(x) reduce(check_operand(x), "var")
+vargpu <- function(x) variance_of(check_operand(x))
 
 #' @rdname named
 #' @export

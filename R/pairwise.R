@@ -1,7 +1,7 @@
 # Covariance and correlation over the rows that each pair of columns has in common.
 #
-# "Moments" are a list of vectors with one element for each pair: `count`, and the centred sums of
-# products `xy`, `xx` and `yy`.
+# "Moments" are a list of vectors with one element for each pair: `count`, `covariance`, and the
+# centred sums of products `xy`, `xx` and `yy`, which may be those of scaled columns.
 
 associate_pairwise <- function(data, spearman, correlating) {
   data <- lapply(data, as_double_matrix)
@@ -11,10 +11,10 @@ associate_pairwise <- function(data, spearman, correlating) {
   # Ranks hold for a pair only if the other column takes none of their rows away.
   present <- lapply(list(x, y), function(x) column_totals(!is.na(x), dim(x)))
   doubtful <- if (spearman) moments$count != each_with_each(pmax, present[[1]], present[[2]]) else moments$doubtful
-  moments <- recompute_moments(moments[1:4], true_positions(doubtful & moments$count >= 2), x, y, spearman)
+  moments <- recompute_moments(moments[names(moments) != "doubtful"], true_positions(doubtful & moments$count >= 2), x, y, spearman)
   few <- moments$count < 2
   if (!correlating) {
-    return(map("ifelse", few, NA, moments$xy / (moments$count - 1)))
+    return(map("ifelse", few, NA, moments$covariance))
   }
   flat <- stored(!few & (is_zero(moments$xx) | is_zero(moments$yy)))
   warn_if_flat(flat)
@@ -27,7 +27,7 @@ associate_pairwise <- function(data, spearman, correlating) {
 }
 
 # The columns are centred on their own means, and then corrected for each pair's. Where that cancels
-# more than four digits, or meets an infinite value, the result is doubtful.
+# more than four digits, or leaves the range of doubles, the result is doubtful.
 moments_by_products <- function(data) {
   sides <- lapply(data, function(x) {
     missing <- stored(is.na(x))
@@ -44,7 +44,10 @@ moments_by_products <- function(data) {
   yy <- stored(across[[2]] - across[[1]]^2 / count)
   xy <- stored(crossprod(x$values, y$values) - down[[1]] * across[[1]] / count)
   safe <- xx >= 1e-4 * down[[2]] & yy >= 1e-4 * across[[2]]
-  lapply(list(count = count, xy = xy, xx = xx, yy = yy, doubtful = is.na(safe) | !safe), cast)
+  sized <- lapply(sides, function(side) needs_no_scale(side$values))
+  safe <- cast(safe) & each_with_each(`&`, sized[[1]], sized[[length(sides)]])
+  moments <- list(count = count, covariance = xy / (count - 1), xy = xy, xx = xx, yy = yy)
+  lapply(c(moments, list(doubtful = is.na(safe) | !safe)), cast)
 }
 
 # Takes the given pairs from their own rows alone, many pairs at a time.
@@ -58,13 +61,14 @@ recompute_moments <- function(moments, pairs, x, y, spearman, most_elements = 2^
     both <- lapply(both, function(side) {
       side[missing] <- NA
       if (spearman) side <- column_ranks(side)
-      stored(map("ifelse", missing, 0, deviations_from(side)))
+      scales <- column_scales(side)
+      list(scales = scales, deviations = stored(map("ifelse", missing, 0, deviations_from(scale_columns(side, scales)))))
     })
-    factors <- list(xy = 1:2, xx = c(1, 1), yy = c(2, 2))
-    for (name in names(factors)) {
-      sums <- column_totals(Reduce(`*`, both[factors[[name]]]), dim(missing))
-      moments[[name]] <- assign_at(moments[[name]], layout_at(batch), sums)
-    }
+    sums <- lapply(list(xy = 1:2, xx = c(1, 1), yy = c(2, 2)), function(k) {
+      column_totals(both[[k[[1]]]]$deviations * both[[k[[2]]]]$deviations, dim(missing))
+    })
+    sums$covariance <- divide_by_both(sums$xy / (take(moments$count, batch) - 1), both[[1]]$scales, both[[2]]$scales)
+    for (name in names(sums)) moments[[name]] <- assign_at(moments[[name]], layout_at(batch), sums[[name]])
   }
   moments
 }

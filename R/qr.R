@@ -168,7 +168,7 @@ solve_by_qr <- function(qr, b) {
 
 # Q itself is not needed here, which lets a tall matrix take the faster way to R.
 least_squares <- function(a, b, tol) {
-  fit <- .Call(C_least_squares, a, b, tol)
+  fit <- .Call(C_least_squares, a, b, tol, FALSE)
   check_full_rank(fit$rank, a)
   label_coefficients(fit$coefficients, ncol(a), colnames(a), b)
 }

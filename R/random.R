@@ -22,7 +22,7 @@
 #' @param type `"double"` or `"single"`; for counts also `"integer"`.
 #' @section Parameters:
 #' The parameters may be host or device vectors, and are recycled. A value that is missing, infinite
-#' or outside its domain is an error.
+#' or outside its domain is an error. As in base R, a shape or scale of zero gives the limiting point mass.
 #' @return A device vector. `rdirichletgpu` and `rmvnormgpu` return a matrix with a draw in each row.
 #' @examples
 #' set.seed(1)
@@ -81,6 +81,10 @@ check_positive <- function(x, n, name = deparse(substitute(x))) {
   check_parameter(x, n, "finite and positive", name)
 }
 
+check_not_negative <- function(x, n, name = deparse(substitute(x))) {
+  check_parameter(x, n, "finite and not negative", name)
+}
+
 # Leaves out a step that would change nothing, so that standard variates need no second pass.
 shift_and_scale <- function(x, location, scale, type) {
   if (!identical(scale, 1)) x <- x * recycle_parameter(scale, x)
@@ -99,7 +103,7 @@ runifgpu <- function(n, seed = NULL, type = "double") {
 draw_normal <- function(stream, n, mean, sd, seed, type) {
   n <- draw_count(n)
   mean <- check_parameter(mean, n)
-  sd <- check_parameter(sd, n, "finite and not negative")
+  sd <- check_not_negative(sd, n)
   shift_and_scale(draw("normal", stream, n, random_key(seed), type = type), mean, sd, type)
 }
 
@@ -127,8 +131,8 @@ rexpgpu <- function(n, rate = 1, seed = NULL, type = "double") {
 #' @export
 rgammagpu <- function(n, k = 1, theta = 1, seed = NULL, type = "double") {
   n <- draw_count(n)
-  theta <- check_positive(theta, n)
-  standard <- draw("gamma", "gamma", n, random_key(seed), check_positive(k, n))
+  theta <- check_not_negative(theta, n)
+  standard <- draw("gamma", "gamma", n, random_key(seed), check_not_negative(k, n))
   shift_and_scale(standard, 0, theta, check_draw_type(type))
 }
 
@@ -136,7 +140,7 @@ rgammagpu <- function(n, k = 1, theta = 1, seed = NULL, type = "double") {
 #' @export
 rchisqgpu <- function(n, df, seed = NULL, type = "double") {
   n <- draw_count(n)
-  standard <- draw("gamma", "chi-squared", n, random_key(seed), check_positive(df, n) / 2)
+  standard <- draw("gamma", "chi-squared", n, random_key(seed), check_not_negative(df, n) / 2)
   shift_and_scale(standard, 0, 2, check_draw_type(type))
 }
 
@@ -158,8 +162,9 @@ rtgpu <- function(n, df, seed = NULL, type = "double") {
 rbetagpu <- function(n, alpha = 1, beta = 1, seed = NULL, type = "double") {
   n <- draw_count(n)
   key <- random_key(seed)
-  first <- draw("log gamma", "beta 1", n, key, check_positive(alpha, n))
-  second <- draw("log gamma", "beta 2", n, key, check_positive(beta, n))
+  # Two shapes of zero give 0 or 1 with equal chances, as tiny ones do.
+  first <- draw("log gamma", "beta 1", n, key, pmax(check_not_negative(alpha, n), 1e-300))
+  second <- draw("log gamma", "beta 2", n, key, pmax(check_not_negative(beta, n), 1e-300))
   cast(exp(plogis(first - second, log.p = TRUE)), check_draw_type(type))
 }
 
@@ -167,7 +172,8 @@ rbetagpu <- function(n, alpha = 1, beta = 1, seed = NULL, type = "double") {
 #' @export
 rdirichletgpu <- function(n, alpha, seed = NULL, type = "double") {
   n <- check_extent(draw_count(n), "n")
-  shapes <- check_positive(alpha, Inf)
+  shapes <- check_not_negative(alpha, Inf)
+  if (max(shapes) == 0) abort("'alpha' must have a positive value")
   shape <- c(n, length(shapes))
   logs <- draw("log gamma", "dirichlet", prod(shape), random_key(seed), shapes)
   logs <- stored(transpose(logs, shape[[2]]))
@@ -180,7 +186,7 @@ rdirichletgpu <- function(n, alpha, seed = NULL, type = "double") {
 #' @export
 rpoisgpu <- function(n, lambda = 1, seed = NULL, type = "double") {
   n <- draw_count(n)
-  lambda <- check_parameter(lambda, n, "finite and not negative")
+  lambda <- check_not_negative(lambda, n)
   draw("poisson", "poisson", n, random_key(seed), lambda, type = check_draw_type(type, whole = TRUE))
 }
 
@@ -188,7 +194,7 @@ rpoisgpu <- function(n, lambda = 1, seed = NULL, type = "double") {
 #' @export
 rbinomgpu <- function(n, size, prob, seed = NULL, type = "double") {
   n <- draw_count(n)
-  size <- check_parameter(size, n, "finite and not negative")
+  size <- check_not_negative(size, n)
   if (any(size != floor(size) | size > 2^53)) abort("'size' must hold whole numbers up to 2^53")
   prob <- check_parameter(prob, n, "from 0 to 1")
   draw("binomial", "binomial", n, random_key(seed), size, prob, type = check_draw_type(type, whole = TRUE))

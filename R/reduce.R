@@ -75,7 +75,7 @@ mean.gpuarray <- function(x, trim = 0, na.rm = FALSE, ...) {
 }
 
 setMethod("sd", "gpuarray", function(x, na.rm = FALSE) {
-  if (are_operands(x)) sqrt(reduce(x, "var", check_flag(na.rm))) else on_host("sd", x, na.rm)
+  if (are_operands(x)) sqrt(variance_of(x, check_flag(na.rm))) else on_host("sd", x, na.rm)
 })
 
 extreme_position <- function(x, name) {

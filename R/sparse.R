@@ -27,10 +27,13 @@
 #' a loop keep `t(S)`.
 #'
 #' @section Solving:
-#' `solve(A, b)` solves triangular and tridiagonal systems directly, and others iteratively. It accepts
-#' a solution only if every equation holds to rounding, as after a direct solver. Otherwise it
-#' downloads the system and calls Matrix's `solve`, which also computes `solve(A)` and solves for a
-#' sparse `b`.
+#' `solve(A, b)` solves triangular and tridiagonal systems directly, those with very many right-hand
+#' sides as dense ones, and others iteratively. It accepts a solution only if every equation holds to
+#' rounding beside its own terms, however small those are. Otherwise it downloads the system and calls
+#' Matrix's `solve`, which also computes `solve(A)` and solves for a sparse `b`.
+#'
+#' `solve(A, b, tol = )` refuses a matrix whose estimated reciprocal condition number is below `tol`, at
+#' the price of two more solves. It also passes `tol` to Matrix, so `tol = 0` turns off that package's test.
 #'
 #' @param x A matrix of any kind: dense, sparse or banded, on the device or not.
 #' @return An object of class `gpusparse`, on the device. It can be saved with [saveRDS()].

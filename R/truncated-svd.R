@@ -46,15 +46,21 @@ truncated_svd <- function(x, k, tol) {
       ritz <- krylov_cycle(x, v)
       v <- ritz$v
       out <- list(d = slice(ritz$d, 1, k), u = ritz$u[, first, drop = FALSE], v = v[, first, drop = FALSE])
-      # x v = d u holds by construction.
-      largest <- max(ritz$d, .Machine$double.xmin)
-      error <- (transpose_times(x, out$u) - sweep(out$v, 2, out$d, "*")) / largest
-      if (sqrt(max(colSums(error^2))) <= tol) {
+      if (has_converged(x, out, tol)) {
         return(lapply(out, function(part) stored(`dimnames<-`(part, NULL))))
       }
     }
   }
   leading_svd(x, k)
+}
+
+# Each triplet is judged beside its own value, until it meets the rounding errors of the largest.
+has_converged <- function(x, triplets, tol) {
+  # x v = d u holds by construction.
+  errors <- transpose_times(x, triplets$u) - sweep(triplets$v, 2, triplets$d, "*")
+  # Within the span of the right vectors, the errors are rounding alone.
+  errors <- errors - triplets$v %*% crossprod(triplets$v, errors)
+  all(column_norms(errors) <= pmax(tol * triplets$d, 4 * epsilon_of(x) * nrm2gpu(triplets$d)))
 }
 
 orthonormal_basis <- function(x) qr.Q(qr.gpuarray(x, tol = 0))

@@ -45,7 +45,8 @@ gmresgpu(
 \item{maxit}{The most iterations.}
 
 \item{preconditioner}{\code{"none"}, \code{"jacobi"}, \code{"ichol"}, \code{"ilu"}, or a result of \code{\link[=icholgpu]{icholgpu()}} or
-\code{\link[=ilugpu]{ilugpu()}}.}
+\code{\link[=ilugpu]{ilugpu()}}. Where the incomplete Cholesky factor does not exist, \code{"ichol"} enlarges the diagonal
+until it does.}
 
 \item{omega}{The damping of Jacobi's method; 1 is none.}
 
@@ -81,7 +82,9 @@ These solve \verb{A x = b} by products with \code{A}, which may be dense, \link[
 
 
 A run ends when the true residual \verb{b - A x} is at most \code{tol} times \code{b} in length. With \code{tol = 0} it
-takes exactly \code{maxit} steps. It can be interrupted, and in an interactive R it shows its progress.
+takes exactly \code{maxit} steps. Rounding can put the default \code{tol} out of reach, above all in single
+precision. Such a run succeeds once its residual is as small as rounding the solution would leave it.
+A \code{tol} that you give is never relaxed. A run can be interrupted, and in an interactive R it shows its progress.
 
 On a banded matrix with no preconditioner, \code{cggpu} uses the predict-and-recompute form of Chen and
 Carson (2020), which is one pass for each iteration. On a very ill-conditioned system it can take a
@@ -89,9 +92,11 @@ fifth more iterations than the usual form.
 }
 \section{Failure}{
 
-Running out of steps, divergence, a breakdown and a zero on a diagonal that the method divides by
-are errors of class \code{cudamatrix_not_converged}. The condition holds the last iterate as \code{x}, with
-\code{iterations} and \code{residuals}.
+A run stops early if its residual stops falling or grows beyond recovery. That, running out of steps,
+a breakdown, and a zero on a diagonal that the method divides by are errors of class
+\code{cudamatrix_not_converged}. The message says which. The condition holds \code{iterations}, \code{residuals},
+and as \code{x} the iterate with the least residual. When conjugate gradients runs out of steps, \code{x} is its
+last iterate, which has the least error.
 }
 
 \examples{

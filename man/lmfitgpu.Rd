@@ -11,7 +11,8 @@ lmfitgpu(x, y, w = NULL, tol = NULL)
 
 \item{y}{The response, or a matrix with one in each column.}
 
-\item{w}{Optional weights, which may be zero but not negative.}
+\item{w}{Optional weights, which may be zero but not negative. A row of zero weight may hold
+missing values.}
 
 \item{tol}{The threshold for a dependent column, as in \code{\link[=qr]{qr()}}: by default 1e-7, or 1e-5 in single
 precision.}

@@ -80,7 +80,7 @@ bits and are never 0 or 1. The numbers are not those of \code{\link[=runif]{runi
 \section{Parameters}{
 
 The parameters may be host or device vectors, and are recycled. A value that is missing, infinite
-or outside its domain is an error.
+or outside its domain is an error. As in base R, a shape or scale of zero gives the limiting point mass.
 }
 
 \examples{

@@ -44,10 +44,13 @@ a loop keep \code{t(S)}.
 
 \section{Solving}{
 
-\code{solve(A, b)} solves triangular and tridiagonal systems directly, and others iteratively. It accepts
-a solution only if every equation holds to rounding, as after a direct solver. Otherwise it
-downloads the system and calls Matrix's \code{solve}, which also computes \code{solve(A)} and solves for a
-sparse \code{b}.
+\code{solve(A, b)} solves triangular and tridiagonal systems directly, those with very many right-hand
+sides as dense ones, and others iteratively. It accepts a solution only if every equation holds to
+rounding beside its own terms, however small those are. Otherwise it downloads the system and calls
+Matrix's \code{solve}, which also computes \code{solve(A)} and solves for a sparse \code{b}.
+
+\code{solve(A, b, tol = )} refuses a matrix whose estimated reciprocal condition number is below \code{tol}, at
+the price of two more solves. It also passes \code{tol} to Matrix, so \code{tol = 0} turns off that package's test.
 }
 
 \examples{

@@ -4,7 +4,6 @@
 #include "core/expression.h"
 #include "core/layout.h"
 #include "core/product.h"
-#include "core/reduce.h"
 #include "core/transfer.h"
 #include "core/triangular.h"
 
@@ -12,8 +11,7 @@
 
 // Scaling a column leaves Q as it is, so each gets a scale of its own.
 static cm_status find_column_scales(cm_matrix a, cm_array **out) {
-  const cm_reduction how = {{CM_REDUCE_MAX, false}, a.cols, a.rows, false};
-  double *scales = cm_host_copy(cm_reduce(cm_unary(CM_OP_ABS, a.array), &how, CM_DOUBLE));
+  double *scales = cm_host_copy(cm_column_sizes(a));
   CM_NEED(scales);
   for (int64_t j = 0; j < a.cols; j++) {
     if (!isfinite(scales[j])) {

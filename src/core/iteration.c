@@ -120,8 +120,12 @@ static cm_status run_cycle(cm_solver *s, double norm) {
     CM_TRY(cm_compute_over(s->shadow, s->r));
   }
   CM_TRY(cm_send_scalars(s));
-  while (s->scalars.state == CM_RUNNING && s->scalars.iteration < s->problem.most) {
+  while (s->scalars.state == CM_RUNNING && s->scalars.iteration < s->problem.most &&
+         s->trend.verdict == CM_SOLVED) {
     CM_TRY(run_batch(s));
+    if (s->problem.tolerance > 0) {
+      cm_judge_steps(&s->trend, &s->problem, s->residuals, s->scalars.iteration);
+    }
     cm_report_progress(s);
   }
   return s->scalars.owed == 0
@@ -154,12 +158,16 @@ static cm_status run(cm_solver *s, cm_outcome *outcome) {
     while (solved && tolerance == 0 && s->scalars.iteration < s->problem.most) {
       CM_TRY(cm_note_residual(s, ++s->scalars.iteration, norm));
     }
-    if (solved || broken || !isfinite(norm) || s->scalars.iteration == s->problem.most) {
-      *outcome = solved            ? CM_SOLVED
-                 : !isfinite(norm) ? CM_DIVERGED
-                 : broken          ? CM_BROKE_DOWN
-                 : tolerance > 0   ? CM_EXHAUSTED
-                                   : CM_SOLVED;
+    if (tolerance > 0 && s->trend.verdict == CM_SOLVED) {
+      cm_judge_cycle(&s->trend, s->residuals, s->scalars.iteration + 1);
+    }
+    const cm_outcome failure = !isfinite(norm) ? CM_DIVERGED
+                               : broken        ? CM_BROKE_DOWN
+                                               : s->trend.verdict;
+    if (solved || failure != CM_SOLVED || s->scalars.iteration == s->problem.most) {
+      *outcome = solved                                  ? CM_SOLVED
+                 : failure == CM_SOLVED && tolerance > 0 ? CM_EXHAUSTED
+                                                         : failure;
       return CM_OK;
     }
     CM_TRY(run_cycle(s, norm));

@@ -28,7 +28,7 @@ typedef struct {
   void *context;
 } cm_problem;
 
-typedef enum { CM_SOLVED, CM_EXHAUSTED, CM_BROKE_DOWN, CM_DIVERGED } cm_outcome;
+typedef enum { CM_SOLVED, CM_EXHAUSTED, CM_BROKE_DOWN, CM_DIVERGED, CM_STAGNATED } cm_outcome;
 
 typedef struct {
   cm_outcome outcome;

@@ -9,10 +9,9 @@ cm_array *cm_elements(cm_matrix x) {
   return x.transposed ? cm_transpose(x.array, x.rows, x.cols) : x.array;
 }
 
-double cm_unit_scale(double size) {
-  int exponent = 0;
-  frexp(size, &exponent);
-  return ldexp(1, -(int)fmax(-1022, fmin(exponent, 1022)));
+cm_array *cm_column_sizes(cm_matrix x) {
+  const cm_reduction how = {{CM_REDUCE_MAX, false}, x.cols, x.rows, false};
+  return cm_reduce(cm_unary(CM_OP_ABS, x.array), &how, CM_DOUBLE);
 }
 
 cm_status cm_find_scale(cm_array *x, double *scale) {

@@ -36,10 +36,9 @@ static inline double cm_epsilon(cm_type type) {
 
 // The operand's elements in column order, with any transposition applied.
 cm_array *cm_elements(cm_matrix x);
-// The power of two that brings `size` close to 1. Scaling by it is exact, and keeps the libraries'
-// sums of squares in range.
-double cm_unit_scale(double size);
-// That scale for the largest element. Fails with base R's message if one is not finite.
+// The largest magnitude in each column.
+cm_array *cm_column_sizes(cm_matrix x);
+// cm_unit_scale() for the largest element. Fails with base R's message if one is not finite.
 cm_status cm_find_scale(cm_array *x, double *scale);
 
 // The libraries' answers vary for input that is not finite, so it is left to base R.

@@ -2,7 +2,7 @@
 #ifndef CM_SOLVER_H
 #define CM_SOLVER_H
 
-#include "core/iteration.h"
+#include "core/trend.h"
 
 typedef struct {
   cm_problem problem; // with its arrays stored, and b scaled to about unit size
@@ -16,6 +16,7 @@ typedef struct {
   double size;             // what residuals are relative to
   double *residuals;
   int64_t capacity;
+  cm_trend trend;
 } cm_solver;
 
 cm_status cm_prepare_solver(cm_solver *s);

@@ -101,12 +101,33 @@ static cm_array *solve_once(const cm_tall_qr *qr, cm_matrix y) {
   return cm_backsolve((cm_triangle){qr->r, n, true, false}, cm_shaped(project(qr, y), n, y.cols));
 }
 
+static cm_array *residuals_of(cm_matrix a, cm_array *x, cm_matrix y) {
+  return cm_binary(CM_OP_SUBTRACT, y.array, cm_product(a, cm_shaped(x, a.cols, y.cols)));
+}
+
+static cm_array *unscaled(cm_array *x, cm_array *scales, int64_t rows, cm_type type) {
+  return cm_store(cm_cast(cm_binary(CM_OP_DIVIDE, x, cm_by_column(scales, rows)), type));
+}
+
 // One step of refinement wins back the digits lost in Q' y, or to a single Cholesky pass (Bjorck
-// 1987).
-cm_array *cm_tall_solve(const cm_tall_qr *qr, cm_matrix a, cm_matrix y) {
-  cm_array *x = solve_once(qr, y);
-  y.array = cm_binary(CM_OP_SUBTRACT, y.array, cm_product(a, cm_shaped(x, a.cols, y.cols)));
-  return y.array != NULL ? cm_store(cm_binary(CM_OP_ADD, x, solve_once(qr, y))) : NULL;
+// 1987). Residuals that are corrected likewise are orthogonal to the columns, which those computed
+// afresh from the solution are not.
+cm_array *cm_tall_solve(const cm_tall_qr *qr, cm_matrix a, cm_matrix y, cm_array **residuals) {
+  const cm_type type = qr->r.array->type;
+  // Products of the columns with a response of unit size stay in range.
+  cm_array *scales = cm_store(cm_unary(CM_OP_UNIT_SCALE, cm_column_sizes(y)));
+  y.array =
+      cm_store(cm_cast(cm_binary(CM_OP_MULTIPLY, y.array, cm_by_column(scales, y.rows)), type));
+  cm_array *x = y.array != NULL ? solve_once(qr, y) : NULL;
+  y.array = cm_store(residuals_of(a, x, y));
+  if (y.array == NULL) {
+    return NULL;
+  }
+  cm_array *step = solve_once(qr, y);
+  if (residuals != NULL) {
+    *residuals = unscaled(residuals_of(a, step, y), scales, y.rows, type);
+  }
+  return unscaled(cm_binary(CM_OP_ADD, x, step), scales, a.cols, type);
 }
 
 cm_array *cm_tall_expand(const cm_tall_qr *qr, cm_array *small, int64_t cols) {

@@ -6,40 +6,6 @@
 
 #include "cpu/cpu.h"
 
-static bool all_finite(const double *x, cm_block shape) {
-  for (int64_t i = 0; i < shape.rows * shape.cols; i++) {
-    if (!isfinite(x[i])) {
-      return false;
-    }
-  }
-  return true;
-}
-
-// Some BLAS skip a zero factor and so lose the NaN of 0 * Inf, which base R keeps.
-static void multiply_plainly(const cm_blas_call *call, const double *a, const double *b,
-                             double *c) {
-  for (int64_t j = 0; j < call->n; j++) {
-    for (int64_t i = 0; i < call->m; i++) {
-      double sum = 0;
-      for (int64_t l = 0; l < call->k; l++) {
-        sum += a[call->trans_a ? l + i * call->a.rows : i + l * call->a.rows] *
-               b[call->trans_b ? j + l * call->b.rows : l + j * call->b.rows];
-      }
-      double *out = &c[i + j * call->m];
-      *out = call->alpha * sum + (call->beta == 0 ? 0 : call->beta * *out);
-    }
-  }
-}
-
-// The gemm that does the work of a gemv.
-static cm_blas_call as_gemm(cm_blas_call call) {
-  call.k = call.trans_a ? call.m : call.n;
-  call.m = call.trans_a ? call.n : call.m;
-  call.n = 1;
-  call.trans_b = false;
-  return call;
-}
-
 static void run_blas(cm_blas_routine routine, const cm_blas_call *call, const double *a,
                      const double *b, double *c) {
   const int m = (int)call->m, n = (int)call->n, k = (int)call->k, ku = (int)call->ku, one = 1;
@@ -103,13 +69,13 @@ cm_status cm_cpu_blas(cm_blas_routine routine, const cm_blas_call *call) {
   const cm_block blocks[] = {call->a, call->b, call->c};
   double *wide[3];
   CM_TRY(cm_cpu_widen(call->type, blocks, 3, wide));
-  const bool is_product = routine == CM_GEMV || routine == CM_GEMM;
-  if (is_product && !(all_finite(wide[0], call->a) && all_finite(wide[1], call->b))) {
-    const cm_blas_call product = routine == CM_GEMV ? as_gemm(*call) : *call;
-    multiply_plainly(&product, wide[0], wide[1], wide[2]);
-  } else {
+  const bool solves = routine == CM_TRSV || routine == CM_TBSV || routine == CM_TRSM;
+  cm_status status = CM_OK;
+  if (solves || cm_cpu_factors_are_finite(routine, call, wide[0], wide[1], wide[2])) {
     run_blas(routine, call, wide[0], wide[1], wide[2]);
+  } else {
+    status = cm_cpu_multiply_plainly(routine, call, wide[0], wide[1], wide[2]);
   }
   cm_cpu_narrow(call->type, blocks, 3, wide, 2);
-  return CM_OK;
+  return status;
 }

@@ -30,6 +30,13 @@ cm_status cm_cpu_transpose(cm_type type, cm_block from, void *to);
 cm_status cm_cpu_reflect(cm_type type, cm_block a, bool clear_lower);
 
 cm_status cm_cpu_blas(cm_blas_routine routine, const cm_blas_call *call);
+// Any of the routines that multiply, on doubles. The reference BLAS skips a zero factor, and so
+// loses the NA or NaN of its product with a value that is not finite. This keeps it, as base R
+// does.
+cm_status cm_cpu_multiply_plainly(cm_blas_routine routine, const cm_blas_call *call,
+                                  const double *a, const double *b, double *c);
+bool cm_cpu_factors_are_finite(cm_blas_routine routine, const cm_blas_call *call, const double *a,
+                               const double *b, const double *c);
 cm_status cm_cpu_lu(cm_type type, cm_block a, int64_t *pivots, int *info);
 cm_status cm_cpu_cholesky(cm_type type, cm_block a, int *info);
 cm_status cm_cpu_qr(cm_type type, cm_block a, void *tau);

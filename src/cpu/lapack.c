@@ -29,9 +29,6 @@ static cm_status run_with_workspace(routine run, bool asks, arguments *p) {
     run(p);
     p->work = NULL;
   }
-  if (wanted < 0 || wanted > INT32_MAX) {
-    return cm_fail(CM_INVALID, "a matrix of %d x %d is too large for LAPACK", p->m, p->n);
-  }
   void *work = NULL;
   CM_TRY(cm_cpu_allocate(((size_t)wanted + 1) * sizeof(double), &work));
   p->work = work;
@@ -39,6 +36,17 @@ static cm_status run_with_workspace(routine run, bool asks, arguments *p) {
   run(p);
   free(work);
   return CM_OK;
+}
+
+// LAPACK works out the size of its workspace in 32 bits, and an overflow can leave a small positive
+// number that passes its own test. So the size is bounded here first: `squares` times the square of
+// the order, and a block of columns.
+static cm_status check_workspace(cm_block a, int squares) {
+  const double cols = (double)a.cols, block_columns = 32;
+  return squares * cols * cols + block_columns * cols <= INT32_MAX
+             ? CM_OK
+             : cm_fail(CM_INVALID, "a matrix of %.0f x %.0f is too large for LAPACK",
+                       (double)a.rows, cols);
 }
 
 // `pivots`, if given, receives the first integers.
@@ -119,19 +127,23 @@ cm_status cm_cpu_cholesky(cm_type type, cm_block a, int *info) {
 
 cm_status cm_cpu_qr(cm_type type, cm_block a, void *tau) {
   cm_spectral_call call = {.type = type, .a = a, .values = tau};
+  CM_TRY(check_workspace(a, 0));
   return lapack(geqrf, true, &call, a.rows < a.cols ? a.rows : a.cols, NULL);
 }
 
 cm_status cm_cpu_svd(cm_spectral_call *call) {
+  CM_TRY(check_workspace(call->a, call->fast ? 4 : 1));
   call->right_transposed = true;
   return lapack(call->fast ? gesdd : gesvd, true, call, call->a.rows, NULL);
 }
 
 cm_status cm_cpu_symmetric_eigen(cm_spectral_call *call) {
+  CM_TRY(check_workspace(call->a, call->vectors ? 2 : 0));
   return lapack(syevd, true, call, call->a.rows, NULL);
 }
 
 cm_status cm_cpu_general_eigen(cm_spectral_call *call) {
+  CM_TRY(check_workspace(call->a, 0));
   return lapack(geev, true, call, 2 * call->a.rows, NULL);
 }
 

@@ -115,4 +115,12 @@ CM_FORMULA double cm_tanpi(double x) {
   return fabs(reduced) == 0.25 ? 4 * reduced : cm_sinpi(reduced) / cm_cospi(reduced);
 }
 
+// The power of two that brings a finite `size` close to 1. Scaling by it is exact, and keeps sums
+// of squares in range.
+CM_SHARED double cm_unit_scale(double size) {
+  int exponent = 0;
+  frexp(isfinite(size) ? size : 0.0, &exponent);
+  return ldexp(1.0, exponent < -1022 ? 1022 : exponent > 1022 ? -1022 : -exponent);
+}
+
 #endif

@@ -63,6 +63,7 @@ typedef enum {
   X(PMIN_PRESENT, "pmin present", 2, EXTREME, isnan(a) || b < a ? b : a)                           \
   X(PMAX_PRESENT, "pmax present", 2, EXTREME, isnan(a) || b > a ? b : a)                           \
   X(SIGN, "sign", 1, REAL, CM_KEEP_NA((a > 0) - (a < 0)))                                          \
+  X(UNIT_SCALE, "unit scale", 1, REAL, cm_unit_scale(a))                                           \
   X(FLOOR, "floor", 1, REAL, CM_KEEP_NA(floor(a)))                                                 \
   X(CEILING, "ceiling", 1, REAL, CM_KEEP_NA(ceil(a)))                                              \
   X(ROUND, "round", 2, REAL, cm_round(a, b))                                                       \

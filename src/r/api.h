@@ -55,7 +55,7 @@
   X(householder, 1)                                                                                \
   X(reflect, 4)                                                                                    \
   X(rank_columns, 2)                                                                               \
-  X(least_squares, 3)                                                                              \
+  X(least_squares, 4)                                                                              \
   X(triangular_factor, 1)                                                                          \
   X(svd, 3)                                                                                        \
   X(eigen, 3)                                                                                      \

@@ -46,18 +46,26 @@ SEXP cm_r_rank_columns(SEXP r, SEXP tolerance) {
   return done ? out : NULL;
 }
 
-// For a tall `x`. There are coefficients only if the rank is full.
-SEXP cm_r_least_squares(SEXP x, SEXP y, SEXP tolerance) {
+static bool put_solution(SEXP out, const cm_tall_qr *qr, cm_matrix a, cm_matrix b,
+                         bool with_residuals) {
+  cm_array *residuals = NULL;
+  return cm_put(out, 3, cm_wrap(cm_tall_solve(qr, a, b, with_residuals ? &residuals : NULL))) &&
+         (!with_residuals || cm_put(out, 4, cm_wrap(residuals)));
+}
+
+// For a tall `x`. There are coefficients and residuals only if the rank is full.
+SEXP cm_r_least_squares(SEXP x, SEXP y, SEXP tolerance, SEXP with_residuals) {
   const cm_matrix a = cm_matrix_operand(x), b = cm_matrix_operand(y);
   cm_tall_qr qr;
   if (a.array == NULL || b.array == NULL ||
       cm_factor_tall(a, cm_floating_type(a.array, b.array), CM_QR_TO_SOLVE, &qr) != CM_OK) {
     return NULL;
   }
-  SEXP out = PROTECT(cm_new_list((const char *[]){"pivot", "rank", "r", "coefficients", ""}));
+  SEXP out =
+      PROTECT(cm_new_list((const char *[]){"pivot", "rank", "r", "coefficients", "residuals", ""}));
   int rank = 0;
   const bool done = put_rank(out, qr.r, tolerance, &rank) && cm_put(out, 2, cm_wrap_matrix(qr.r)) &&
-                    (rank < a.cols || cm_put(out, 3, cm_wrap(cm_tall_solve(&qr, a, b))));
+                    (rank < a.cols || put_solution(out, &qr, a, b, cm_as_flag(with_residuals)));
   UNPROTECT(1);
   return done ? out : NULL;
 }

@@ -46,4 +46,6 @@ grid_matrix <- function(side, wind = 0, shift = 0) {
   as_general(Matrix::kronecker(line, Matrix::Diagonal(side)) + Matrix::kronecker(Matrix::Diagonal(side), line))
 }
 
+relative_residual <- function(a, x, b) sqrt(sum((b - as.vector(a %*% as.vector(x)))^2) / sum(b^2))
+
 storages <- list(sparse = function(x) creategpu(x), banded = function(x) bandedgpu(x))

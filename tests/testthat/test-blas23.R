@@ -250,3 +250,40 @@ test_that("rotgpu and swapgpu write both vectors", {
   expect_identical(list(as.vector(x), as.vector(y)), list(c(5.25, 10.5), c(-2, -4)))
   expect_true(is_single(y) && !is_single(x))
 })
+
+test_that("a missing value reaches the elements that it is a term of, also beside zeros", {
+  skip_if(gpubackend() == "cuda", "this is about the terms that the host's BLAS skips")
+  n <- 6
+  # As a %*% b, but an element that the storage leaves out is no term.
+  sum_terms <- function(a, stored, b) {
+    outer(seq_len(n), seq_len(ncol(b)), Vectorize(function(i, j) sum((a[i, ] * b[, j])[stored[i, ]])))
+  }
+  b <- replace(random_matrix(n, n), sample(n^2, 18), 0)
+  b[3:4, 1] <- 0
+  each_mode(fillmode = 1:2, trans = 1:2, f = function(fillmode, trans) {
+    a <- random_matrix(n, n)
+    a[cbind(3:4, 4:3)] <- NaN
+    inside <- in_triangle(a, fillmode)
+    near <- abs(row(a) - col(a)) <= 1
+    packed <- band_storage(a, fillmode == 1, fillmode == 2, 0)
+    check <- function(f, written, value, ...) expect_blas(f, written, function(...) value, ...)
+    on_triangle <- function(..., stored, b) {
+      check(value = sum_terms(op(a, trans), op(stored, trans), b), fillmode = fillmode, trans = trans, ...)
+    }
+    first <- b[, 1, drop = FALSE]
+    on_triangle(trmmgpu, "C", A = a, B = b, C = b, stored = inside, b = b)
+    on_triangle(trmvgpu, "x", A = a, x = first, stored = inside, b = first)
+    on_triangle(tbmvgpu, "x", k = 1, A = packed, x = first, stored = inside & near, b = first)
+    right <- t(sum_terms(t(op(a, trans)), t(op(inside, trans)), b))
+    check(trmmgpu, "C", right, sidemode = 2, fillmode = fillmode, trans = trans, A = a, B = t(b), C = b)
+    whole <- symmetric(a, fillmode)
+    check(symmgpu, "C", whole %*% b, fillmode = fillmode, A = a, B = b, C = b)
+    check(symvgpu, "y", whole %*% first, fillmode = fillmode, A = a, x = first, y = first)
+    check(sbmvgpu, "y", sum_terms(whole, near, first), fillmode = fillmode, k = 1, A = packed, x = first, y = first)
+    expected <- sum_terms(op(a, trans), near, first)
+    check(gbmvgpu, "y", expected, trans = trans, kl = 1, ku = 1, A = band_storage(a, 1, 1, 1), x = first, y = first)
+    half <- op(a, trans) %*% t(op(b, trans))
+    expected <- ifelse(inside, half + t(half), b)
+    check(syr2kgpu, "C", expected, fillmode = fillmode, trans = trans, A = a, B = b, C = b)
+  })
+})

@@ -80,7 +80,7 @@ test_that("pairs are computed by products, and nothing is downloaded", {
   }
   expect_identical(cost(100), cost(20))
   x <- replace(round(random_matrix(30, 8)), sample(240, 40), NA)
-  zeros <- list(xy = numeric(64), xx = numeric(64), yy = numeric(64))
+  zeros <- list(count = rep(30, 64), covariance = numeric(64), xy = numeric(64), xx = numeric(64), yy = numeric(64))
   in_batches <- function(most) {
     gathergpu(cudamatrix:::recompute_moments(zeros, creategpu(1:64), creategpu(x), creategpu(x), TRUE, most))
   }

@@ -95,3 +95,31 @@ test_that("print and str download only what they show", {
   expect_output(print(creategpu(c(a = 1.5), type = "single")), "length 1, single.*a.*1.5")
   for (x in shaped_samples) expect_output(print(to_device(x)), "^<gpu")
 })
+
+test_that("the single-precision mark counts only where the values bear it out", {
+  single <- creategpu(120, type = "single")
+  tail <- pweibull(single, 1, lower.tail = FALSE)
+  expect_identical(gathergpu(list(log(tail), c(tail, tail))), list(-120, rep(exp(-120), 2)))
+  marked <- creategpu(pi)
+  attributes(marked) <- attributes(single)
+  expect_identical(gathergpu(marked + 0), pi)
+  written <- unclass(single)
+  written[1] <- pi
+  class(written) <- class(single)
+  expect_identical(gathergpu(written + 0), pi)
+})
+
+test_that("joining or picking values never rounds an integer to single precision", {
+  moves <- list(
+    cbind, rbind, c, pmax, function(x, v) replace(x, 1, v), function(x, v) ifelse(x == 0:1, x, v),
+    function(x, v) `diag<-`(as.matrix(x), v), function(x, v) as.matrix(replace(sparsegpu(x), 1, v)),
+    function(x, v) as.matrix(bandedgpu(list(x, v), 0:1))
+  )
+  single <- creategpu(c(0, 0), type = "single")
+  for (move in moves) {
+    for (value in list(20240101L, 20240101, 1e300, 1e-300, creategpu(20240101L, type = "integer"))) {
+      expect_identical(max(move(single, value)), as.double(value))
+    }
+    for (value in list(1L, 0.1, TRUE, Inf, NA)) expect_true(is_single(move(single, value)))
+  }
+})

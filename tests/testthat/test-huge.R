@@ -48,3 +48,9 @@ test_that("such a matrix goes through arithmetic, reductions, t, indexing, produ
   freegpu(again)
   freegpu(x)
 })
+
+test_that("a matrix whose workspace LAPACK cannot count is refused", {
+  skip_if(gpubackend() != "cpu" || !nzchar(Sys.getenv("CUDAMATRIX_TEST_HUGE")), "takes 4 GiB on the CPU back end")
+  x <- matrix(onesgpu(1, type = "single"), 32767, 32767)
+  expect_error(eigen(x, symmetric = TRUE), "32767 x 32767 is too large for LAPACK", class = "cudamatrix_error")
+})

@@ -1,8 +1,6 @@
 solvers <- list(jacobi = jacobigpu, cg = cggpu, bicgstab = bicgstabgpu, gmres = gmresgpu)
 forms <- c(storages, dense = function(x) creategpu(as.matrix(x)))
 
-relative_residual <- function(a, x, b) sqrt(sum((b - as.vector(a %*% as.vector(x)))^2) / sum(b^2))
-
 failure <- function(code) tryCatch(code, cudamatrix_not_converged = identity)
 
 test_that("every solver reaches its tolerance, in each storage and precision", {
@@ -144,7 +142,7 @@ test_that("the scale and the shape of the system do not matter", {
   expected[] <- solve(as.matrix(host), c(b))
   for (solver in solvers) {
     for (scale in c(1, 1e-250, 1e250)) expect_equal(solver(host, b * scale, tol = 1e-12)$x / scale, expected)
-    for (scale in c(1e-100, 1e100)) expect_equal(solver(host * scale, b, tol = 1e-12)$x * scale, expected)
+    for (scale in c(1e-300, 1e-160, 1e-100, 1e100, 1e160)) expect_equal(solver(host * scale, b, tol = 1e-12)$x * scale, expected)
     expect_identical(solver(host, b, x0 = expected)$iterations, 0L)
     expect_identical(solver(host, 0 * b, x0 = b)$x, 0 * b)
     expect_lt(max(abs(solver(host, 0 * b, x0 = b, tol = 0, maxit = 50)$x)), 1e-3)
@@ -194,14 +192,14 @@ test_that("preconditioners save iterations", {
   }
 })
 
-test_that("a failure is an error that carries the last iterate", {
+test_that("a failure is an error that carries an iterate", {
   set.seed(5)
   host <- grid_matrix(10)
   b <- rnorm(100)
   for (solver in solvers) {
     error <- failure(solver(creategpu(host), b, maxit = 3))
     expect_match(conditionMessage(error), "did not converge.*after 3 iterations")
-    expect_equal(error$residuals[[4]], relative_residual(host, error$x, b))
+    expect_equal(error$residuals[[error$best + 1]], relative_residual(host, error$x, b))
     # The recurrences reach this tolerance, but the true residual cannot.
     expect_s3_class(failure(solver(host, b, tol = 1e-19, maxit = 300)), "cudamatrix_error")
     for (form in forms) expect_s3_class(failure(solver(form(random_sparse(3, 3, 0)), 1:3)), "cudamatrix_error")
@@ -219,6 +217,67 @@ test_that("a failure is an error that carries the last iterate", {
   error <- failure(jacobigpu(swap, 1:2, x0 = 3:4))
   expect_match(conditionMessage(error), "zero in row 1")
   expect_identical(error$x, c(3, 4))
+})
+
+test_that("the default tolerance gives way to rounding, and one that is given does not", {
+  host <- grid_matrix(48)
+  b <- rep(1, nrow(host))
+  exact <- as.vector(Matrix::solve(host, b))
+  for (solver in solvers[-1]) {
+    for (store in storages) {
+      system <- lapply(list(store(host), b), creategpu, type = "single")
+      out <- do.call(solver, system)
+      expect_lt(out$iterations, 600)
+      expect_equal(gathergpu(out$x), exact, tolerance = 2e-5)
+      error <- failure(do.call(solver, c(system, tol = 1e-7)))
+      expect_match(conditionMessage(error), "stagnated.*'tol' is 1e-07")
+      expect_lt(error$iterations, 1500)
+    }
+  }
+  # A huge solution of a singular system leaves a residual that rounding could explain.
+  for (solver in solvers) {
+    expect_s3_class(failure(solver(matrix(1, 2, 2), 1:2)), "cudamatrix_not_converged")
+  }
+})
+
+test_that("a hopeless run stops early, says why, and keeps its best iterate", {
+  set.seed(1)
+  host <- grid_matrix(10)
+  b <- rnorm(100)
+  rotation <- Matrix::Diagonal(100)[c(2:100, 1), ]
+  runs <- list(
+    diverged = failure(jacobigpu(host, b, omega = 1.1)), stagnated = failure(jacobigpu(host, b, tol = 1e-19)),
+    stagnated = failure(gmresgpu(rotation, c(1, numeric(99)), restart = 5))
+  )
+  for (k in seq_along(runs)) {
+    expect_match(conditionMessage(runs[[k]]), names(runs)[[k]])
+    expect_lt(runs[[k]]$iterations, 5000)
+  }
+  expect_equal(relative_residual(host, runs$diverged$x, b), min(runs$diverged$residuals))
+  expect_lt(min(runs$diverged$residuals), 1)
+  wild <- random_sparse(200, 200, 0.05)
+  error <- failure(bicgstabgpu(wild, rep(1, 200)))
+  expect_lt(error$iterations, 10000)
+  expect_lte(relative_residual(wild, error$x, rep(1, 200)), 1)
+})
+
+test_that("a residual that rises for a long time and then falls is waited for", {
+  n <- 40
+  weights <- 10^seq(0, 3, length.out = n + 1)
+  a <- bandedgpu(list(-weights[2:n], weights[-1] + weights[-(n + 1)], -weights[2:n]), -1:1)
+  out <- jacobigpu(a, c(1, numeric(n - 1)), tol = 1e-6, maxit = 1e5)
+  expect_lt(relative_residual(gathergpu(a), out$x, c(1, numeric(n - 1))), 1.01e-6)
+})
+
+test_that("the ichol preconditioner exists for every positive definite matrix", {
+  # Kershaw (1978)
+  a <- rbind(c(3, -2, 0, 2), c(-2, 3, -2, 0), c(0, -2, 3, -2), c(2, 0, -2, 3))
+  expect_error(icholgpu(a), "row 4.*preconditioner = ")
+  for (type in names(precisions)) {
+    system <- lapply(list(a, 1:4), creategpu, type = type)
+    expect_equal(gathergpu(cggpu(system[[1]], system[[2]], preconditioner = "ichol")$x), solve(a, 1:4), tolerance = 1e-4)
+  }
+  expect_error(cggpu(diag(c(1, -1)), 1:2, preconditioner = "ichol"), "not positive definite")
 })
 
 test_that("a run can be interrupted, and leaks nothing", {
@@ -248,56 +307,4 @@ test_that("a result prints and plots", {
   on.exit(dev.off())
   expect_silent(plot(out, main = "exact"))
   expect_true(par("ylog"))
-})
-
-test_that("solve is as accurate as a direct solver, on the device", {
-  set.seed(6)
-  n <- 225
-  bands <- function(...) as_general(Matrix::bandSparse(n, k = -1:1, diagonals = lapply(list(...), rep_len, n)))
-  systems <- list(
-    laplacian = labelled(grid_matrix(15)), windy = grid_matrix(15, 0.4), upper = Matrix::triu(grid_matrix(15)),
-    lower = Matrix::tril(grid_matrix(15)), diagonal = Matrix::Diagonal(x = 1:n), tridiagonal = bands(-1, 2, -1),
-    pivoting = bands(1, c(1e-20, 3, 3), -1), small = as_general(random_matrix(3, 3)), one = as_general(matrix(4))
-  )
-  for (name in names(systems)) {
-    a <- systems[[name]]
-    for (b in list(rnorm(nrow(a)), labelled(random_matrix(nrow(a), 2)), numeric(nrow(a)), random_matrix(nrow(a), 70))) {
-      for (store in storages) {
-        expect_like_matrix(solve, a, b, store = store, dense_reference = TRUE, tolerance = 1e-9, info = name)
-      }
-    }
-    single <- lapply(list(a, b[, 1]), creategpu, type = "single")
-    x <- with_options(list(cudamatrix.implicit = "error"), do.call(solve, single))
-    expect_true(is_single(x))
-    expect_lt(relative_residual(a, x, b[, 1]), 1e-3)
-  }
-})
-
-test_that("solve leaves the hard systems to Matrix", {
-  set.seed(7)
-  hard <- as_general(random_sparse(300, 300, 0.02) + Matrix::Diagonal(300)[sample(300), ])
-  b <- rnorm(300)
-  expect_gt(cost_of(x <- solve(creategpu(hard), b))$implicit_downloads, 0)
-  expect_equal(gathergpu(x), solve(as.matrix(hard), b))
-  a <- grid_matrix(3)
-  expect_equal(densified(gathergpu(solve(creategpu(a)))), solve(as.matrix(a)))
-  expect_equal(densified(gathergpu(solve(creategpu(a), a))), diag(9))
-  expect_true(anyNA(solve(creategpu(a), c(NA, 1:8))))
-  free_ends <- bandedgpu(list(-1, c(1, rep(2, 28), 1), -1), -1:1)
-  for (singular in list(free_ends, sparsegpu(diag(c(1, 0, 1))), sparsegpu(matrix(1, 9, 9)))) {
-    x <- seq_len(nrow(singular))
-    for (b in list(x, singular %*% x)) expect_error(solve(singular, b), "singular", class = "cudamatrix_error")
-  }
-  expect_error(solve(creategpu(a), 1:3), "compatible")
-})
-
-test_that("systems of a million equations are solved", {
-  skip_if_racecheck()
-  n <- 1e6
-  x <- sin(seq_len(n))
-  for (offsets in list(-1:1, c(-1000, 0, 7), c(-1000, -3, 0))) {
-    a <- bandedgpu(lapply(offsets, function(k) if (k == 0) rep(9, n) else -1), offsets)
-    out <- with_options(list(cudamatrix.implicit = "error"), solve(a, drop(a %*% x)))
-    expect_lt(max(abs(out - x)), 1e-14)
-  }
 })

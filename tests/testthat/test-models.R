@@ -116,3 +116,29 @@ test_that("separation, halved steps and non-convergence warn as in R", {
   traced <- function(...) capture.output(invisible(glm(am ~ wt, binomial, mtcars, trace = TRUE, ...)))
   expect_identical(traced(method = glmfitgpu), traced())
 })
+
+test_that("residuals are orthogonal to an ill-conditioned model matrix, also when it is streamed", {
+  set.seed(1)
+  t <- runif(20000)
+  x <- outer(t, 0:12, "^")
+  y <- sin(5 * t) + rnorm(20000)
+  for (w in list(NULL, runif(20000))) {
+    largest_cosine <- function(r) {
+      max(abs(crossprod(x, if (is.null(w)) r else w * r)) / sqrt(colSums(x^2) * sum(r^2)))
+    }
+    expect_lt(largest_cosine(lmfitgpu(x, y, w)$residuals), 1e-14)
+    expect_lt(largest_cosine(with_room(4e6, lmfitgpu(x, y, w))$residuals), 1e-14)
+  }
+})
+
+test_that("a row of zero weight may hold anything", {
+  set.seed(1)
+  x <- cbind(1, rnorm(20000))
+  y <- rnorm(20000)
+  w <- c(0, 0, 0, runif(19997))
+  x[1, 2] <- NA
+  y[2:3] <- c(NA, Inf)
+  parts <- c("coefficients", "residuals", "fitted.values", "df.residual")
+  for (room in c(1e6, 1e8)) expect_equal(with_room(room, lmfitgpu(x, y, w))[parts], lm.wfit(x, y, w)[parts])
+  expect_error(lmfitgpu(x, y, w + 1), "missing values in 'x'")
+})

@@ -61,3 +61,12 @@ test_that("diff agrees with base R", {
     }
   }
 })
+
+test_that("sorting keeps the sign of zero", {
+  for (x in list(c(0, -0, 1, -0, 0, -1), rep(c(-0, 2, 0, -0), 5000))) {
+    for (decreasing in c(FALSE, TRUE)) {
+      expect_like_base(function(x) list(1 / sort(x, decreasing), order(x, decreasing = decreasing)), x)
+    }
+  }
+  expect_like_base(function(x) 1 / median(x), c(-0, -0, -0))
+})

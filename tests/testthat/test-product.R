@@ -87,3 +87,11 @@ test_that("t transposes every type and shape", {
     expect_true(identical(gathergpu(gpusync(t(creategpu(x, type = "single")))), t(x)))
   }
 })
+
+test_that("a large symmetric product keeps the NA that meets a zero", {
+  x <- matrix(0, 1024, 2)
+  x[, 2] <- 1
+  x[c(5, 1000), 1] <- c(NA, Inf)
+  expect_like_base(tcrossprod, x, tell_na_from_nan = FALSE)
+  expect_like_base(crossprod, t(x), tell_na_from_nan = FALSE)
+})

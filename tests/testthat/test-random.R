@@ -148,10 +148,24 @@ test_that("bad arguments are refused by name", {
   bad <- alist(
     n = runifgpu(-1), n = rnormgpu(NA), seed = runifgpu(1, -1), seed = runifgpu(1, "a"), sd = rnormgpu(1, sd = -1),
     mean = rnormgpu(1, NA), mean = rnormgpu(1, numeric()), lambda = rpoisgpu(1, -1), lambda = rpoisgpu(1, Inf),
-    k = rgammagpu(1, 0), k = rgammagpu(2, creategpu(c(1, NaN))), theta = rgammagpu(1, 1, 0), beta = rbetagpu(1, 1, -1),
-    alpha = rdirichletgpu(1, c(1, 0)), rate = rexpgpu(1, 0), df = rtgpu(1, 0), size = rbinomgpu(1, 1.5, 0.5),
+    k = rgammagpu(1, -1), k = rgammagpu(2, creategpu(c(1, NaN))), theta = rgammagpu(1, 1, -1),
+    beta = rbetagpu(1, 1, -1), alpha = rdirichletgpu(1, c(1, -1)), rate = rexpgpu(1, 0), df = rtgpu(1, 0),
+    size = rbinomgpu(1, 1.5, 0.5),
     prob = rbinomgpu(1, 1, 2), sigma = rmvnormgpu(1, 0, matrix(1:4, 2)), sigma = rmvnormgpu(1, 0, diag(c(1, -1))),
     mean = rmvnormgpu(1, 1:3, diag(2)), type = runifgpu(1, type = "integer")
   )
   for (k in seq_along(bad)) expect_error(eval(bad[[k]]), paste0("'", names(bad)[[k]], "'"), class = "cudamatrix_error")
+})
+
+test_that("a shape or scale of zero gives a point mass, as in base R", {
+  zeros <- list(rgammagpu(5, 0), rgammagpu(5, 2, 0), rchisqgpu(5, 0), rbetagpu(5, 0, 2), 1 - rbetagpu(5, 2, 0))
+  expect_identical(unique(gathergpu(zeros)), list(numeric(5)))
+  expect_identical(gathergpu(rgammagpu(4, 0:1, seed = 1) > 0), c(FALSE, TRUE, FALSE, TRUE))
+  coins <- gathergpu(rbetagpu(1e4, 0, 0, seed = 1))
+  expect_setequal(coins, 0:1)
+  expect_equal(mean(coins), 0.5, tolerance = 0.05)
+  shares <- gathergpu(rdirichletgpu(100, c(1, 0, 2), seed = 1))
+  expect_identical(shares[, 2], numeric(100))
+  expect_equal(rowSums(shares), rep(1, 100))
+  expect_error(rdirichletgpu(1, c(0, 0)), "positive", class = "cudamatrix_error")
 })

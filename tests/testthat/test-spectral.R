@@ -173,3 +173,9 @@ test_that("general eigen gives base R's values, real or complex", {
   }
   expect_equal(gathergpu(eigen(creategpu(inputs[[6]], type = "single"))$values), 40:1 * (-1)^(40:1), tolerance = 1e-4)
 })
+
+test_that("leading singular values are accurate beside a far larger one", {
+  set.seed(1)
+  x <- random_matrix(600, 400) + 1e9
+  expect_lt(max(abs(svdgpu(x, k = 5)$d / svd(x, 0, 0)$d[1:5] - 1)), 1e-6)
+})
