@@ -8,6 +8,7 @@
 #   make gctorture   calls of every family, with R collecting at each allocation
 #   make bench       the benchmarks; CASES=regex picks cases
 #   make break-even  the sizes from which mmgpu() and its kin beat base R
+#   make bench-memory  the time and the memory of a loop that makes garbage
 #   make docs        writes man/ and NAMESPACE from the comments in R/, and draws the README's chart
 #   make dist        a source tarball in build/
 #   make check       R CMD check --as-cran on that; a warning fails it
@@ -20,7 +21,7 @@ PACKAGE := DESCRIPTION LICENSE NAMESPACE configure R src inst demo man
 export R_LIBS := $(abspath $(BUILD))/library$(if $(R_LIBS),:$(R_LIBS))
 
 .NOTPARALLEL:
-.PHONY: build demo test sanitize memcheck racecheck gctorture bench break-even docs dist check clean
+.PHONY: build demo test sanitize memcheck racecheck gctorture bench bench-memory break-even docs dist check clean
 
 demo: build
 	@tools/need R:Matrix
@@ -46,6 +47,9 @@ gctorture:
 
 bench: build
 	Rscript bench/run.R '$(CASES)'
+
+bench-memory: build
+	Rscript bench/memory.R
 
 break-even: build
 	Rscript bench/break-even.R

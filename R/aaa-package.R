@@ -25,8 +25,14 @@
 #'   \item{Option `cudamatrix.implicit`}{What happens when a function with no device method
 #'     downloads an array: `"allow"` (the default), `"warn"` or `"error"`.}
 #'   \item{Option `cudamatrix.threads`}{The threads that copy large arrays to and from the GPU. The
-#'     default is the number of cores, up to 16.}
+#'     default is the number of cores that the process may use, up to 16.}
 #' }
+#'
+#' @section Memory:
+#' The package runs R's garbage collector often enough that garbage and idle memory stay within four
+#' times the bytes of the arrays in use, or an eighth of the card if that is more. [gc()] then gives back
+#' all but about 256 MiB of what no array uses. CUDA and its libraries hold some hundreds of MiB besides,
+#' and the driver rounds a large array up to a multiple of 2 MiB.
 #'
 #' @section Errors:
 #' Errors inherit from `cudamatrix_error`. `cudamatrix_out_of_memory` means that a request did not

@@ -7,9 +7,13 @@
 #' Integers are stored as double unless `type = "integer"`, because an R vector cannot change type
 #' and in-place functions such as [scalgpu()] need floating point. Single precision halves the
 #' memory. R sees it as double; a host scalar does not promote it, and any other double operand does.
+#' Joining, replacing or picking values, as `c`, `[<-`, `ifelse` and `pmax` do, never changes an integer.
+#' So there an integer array promotes it too, as does a host scalar that is a whole number too long for
+#' single precision, or lies outside its range.
 #'
 #' Freeing `x` also frees its plain aliases (`b <- x`), and using one is then an error. Whatever
-#' was made from `x`, such as `t(x)` or a renamed copy, keeps its values and their memory.
+#' was made from `x`, such as `t(x)` or a renamed copy, keeps its values and their memory. A base
+#' function that is not generic and has nothing to do, such as `unname(x)` with no names, returns an alias.
 #'
 #' @param input For `creategpu()`, a numeric or logical vector, matrix or array, a data frame of
 #'   such columns, or a Matrix, dense or [sparse][sparsegpu]. For `gathergpu()`, any object: the

@@ -58,13 +58,23 @@
 #' * `qr(LAPACK = TRUE)`, and `eigen` of an unsymmetric matrix before CUDA 12.6 Update 2.
 #' * An operation with a Matrix object that is not [on the device][sparsegpu], or with an operand of
 #'   another class. Before R 4.3, an operator cannot choose between two classes that both have
-#'   methods, so gather `x` in `x + data_frame`.
+#'   methods. So there `x + date` and `x == factor` are errors, and need `gathergpu(x)`.
 #'
 #' Code that tests `is.vector()`, such as `rle`, `embed` and `stack`, needs [gathergpu()] first.
 #'
 #' @section Saving:
 #' [saveRDS()] and [save()] store the values as plain R data, with their names and storage type. The
 #' file opens in any R, with or without a GPU or this package, and in every later version of it.
+#'
+#' A [freed][freegpu] array is saved without values, and loads as freed; only such an array needs the
+#' package to load. With `version = 2` it is saved as NA, which this package's functions refuse, and no
+#' loaded array can be written in place until it has been through [creategpu()].
+#'
+#' @section Compiled code:
+#' C code may keep a pointer to an array's values, and write through it between calls into R, as
+#' [numericDeriv()] does. To see those writes without copying a large array at each use, the package makes
+#' its host copy read-only, and handles the signal `SIGSEGV` that the first write raises. Other faults go to
+#' R's own handler.
 #'
 #' @examples
 #' x <- creategpu(as.matrix(trees))
@@ -94,7 +104,8 @@ NULL
 #' components may differ in sign.
 #'
 #' Data are centred before they are multiplied, and distances come from differences, so points far from
-#' the origin keep their digits. Pairwise-complete statistics come from a few matrix products. Pairs for
+#' the origin keep their digits. `cor`, `cov` and `kmeans` scale data whose squares would overflow or
+#' underflow. Pairwise-complete statistics come from a few matrix products. Pairs for
 #' which those would lose digits are recomputed from their own rows, as are Spearman's ranks for columns
 #' with missing values, which is much slower.
 #'

@@ -23,8 +23,6 @@ run_iteration <- function(method, a, b, start, preconditioner, tol, most, omega 
   list(x = x, residuals = raw$residuals, outcome = iteration_outcomes[[raw$outcome + 1]])
 }
 
-any_values <- function(a) if (is_sparse(a)) sparse_values(a) else a
-
 last_residual <- function(run) run$residuals[[length(run$residuals)]]
 
 # Whether the residual is no more than rounding the solution would leave. A singular system gets
@@ -68,6 +66,6 @@ abort_not_converged <- function(result, outcome, tol) {
   }
   abort(
     result$method, " ", outcome, ": ", iteration_summary(result), best, advice,
-    class = "cudamatrix_not_converged", fields = c(result, outcome = outcome)
+    class = "cudamatrix_not_converged", fields = result
   )
 }

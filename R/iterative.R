@@ -23,8 +23,8 @@
 #' A run stops early if its residual stops falling or grows beyond recovery. That, running out of steps,
 #' a breakdown, and a zero on a diagonal that the method divides by are errors of class
 #' `cudamatrix_not_converged`. The message says which. The condition holds `iterations`, `residuals`,
-#' and as `x` the iterate with the least residual. When conjugate gradients runs out of steps, `x` is its
-#' last iterate, which has the least error.
+#' and as `x` the iterate with the least residual, whose number is `best`. When conjugate gradients runs
+#' out of steps, that is its last iterate instead, which has the least error.
 #'
 #' @param A A square matrix, on the device or not.
 #' @param b The right-hand side: one number for each row of `A`, in any shape.
@@ -100,7 +100,9 @@ iterate <- function(method, A, b, x0, tol, maxit, preconditioner, omega = 1, res
   maxit <- check_extent(maxit)
   restart <- max(min(restart, nrow(a), maxit), 1)
   # The fields are computed only if there is a failure.
-  parts <- preconditioner_parts(preconditioner, a, list(x = shaped(start), iterations = 0L, residuals = numeric()))
+  parts <- preconditioner_parts(preconditioner, a, list(
+    x = shaped(start), iterations = 0L, residuals = numeric(), best = 0L
+  ))
   values <- cast(rhs, type)
   run_for <- function(most) run_iteration(method, a, values, start, parts, goal, most, omega, restart)
   result_of <- function(run) {

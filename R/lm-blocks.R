@@ -17,8 +17,7 @@ summarise_linear <- function(block) {
   )
 }
 
-fit_linear_source <- function(source, labels, response, tol) {
-  summary <- source(summarise_linear)
+fit_linear_summary <- function(summary, labels, response, tol) {
   first <- seq_len(ncol(summary$triangle) - if (is.null(response)) 1 else ncol(response))
   x <- summary$triangle[, first, drop = FALSE]
   y <- relabel(summary$triangle[, -first, drop = FALSE], list(
@@ -30,20 +29,27 @@ fit_linear_source <- function(source, labels, response, tol) {
   gathergpu(fit_linear(model, tol)[c("coefficients", "std.errors", "rank", "df.residual")])
 }
 
-# The fit is repeated on its own residuals, which makes them orthogonal to the columns.
+# Whether the terms of the fitted values are far larger than the response, so that their rounding errors
+# swamp those of a stable method.
+terms_cancel <- function(summary, coefficients) {
+  sizes <- host_vector(column_norms(summary$triangle))
+  first <- seq_len(NROW(coefficients))
+  any(colSums(abs(as.matrix(coefficients)) * sizes[first], na.rm = TRUE) > 10 * sizes[-first])
+}
+
 stream_linear <- function(data, height, tol) {
   if (!is.matrix(data$x)) data$x <- as.matrix(data$x)
   y <- gathergpu(data$y)
-  fit_to <- function(response) {
-    source <- block_source(replace(data, "y", list(response)), height)
-    fit_linear_source(source, colnames(data$x), response_columns(y), tol)
-  }
+  summarise <- function(response) block_source(replace(data, "y", list(response)), height)(summarise_linear)
+  fit_to <- function(summary) fit_linear_summary(summary, colnames(data$x), response_columns(y), tol)
   predicted <- function(fit) {
     coefficients <- as.matrix(replace(fit$coefficients, is.na(fit$coefficients), 0))
     `attributes<-`(mmgpu(data$x, coefficients), shape_of(y))
   }
-  out <- fit_to(y)
+  summary <- summarise(y)
+  out <- fit_to(summary)
   fitted <- predicted(out)
-  correction <- predicted(fit_to(y - fitted))
+  # A second fit, to the residuals, then makes them orthogonal to the columns.
+  correction <- if (terms_cancel(summary, out$coefficients)) predicted(fit_to(summarise(y - fitted))) else 0
   append(out, list(residuals = (y - fitted) - correction, fitted.values = fitted + correction), 2)
 }

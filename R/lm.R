@@ -23,7 +23,8 @@
 lmfitgpu <- function(x, y, w = NULL, tol = NULL) {
   if (is_blocks(x)) {
     return(with_worker_blocks(list(x = x, y = y, w = w), prepare_linear, function(source, layout, facts) {
-      fit_linear_source(source, layout[["column names of 'x'"]], layout[["columns of 'y'"]], tol)
+      summary <- source(summarise_linear)
+      fit_linear_summary(summary, layout[["column names of 'x'"]], layout[["columns of 'y'"]], tol)
     }))
   }
   data <- linear_data(check_operand(x), y, w)

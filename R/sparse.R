@@ -50,6 +50,8 @@ sparsegpu <- function(x) as_csr(x)
 
 sparse_values <- function(x) if (inherits(x, "gpubanded")) x$diagonals else x$values
 
+any_values <- function(x) if (is_sparse(x)) sparse_values(x) else x
+
 create_sparse <- function(input, type) {
   x <- if (is_sparse(input)) input else upload_sparse(input)
   if (is.null(type)) {

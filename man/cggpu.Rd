@@ -95,8 +95,8 @@ fifth more iterations than the usual form.
 A run stops early if its residual stops falling or grows beyond recovery. That, running out of steps,
 a breakdown, and a zero on a diagonal that the method divides by are errors of class
 \code{cudamatrix_not_converged}. The message says which. The condition holds \code{iterations}, \code{residuals},
-and as \code{x} the iterate with the least residual. When conjugate gradients runs out of steps, \code{x} is its
-last iterate, which has the least error.
+and as \code{x} the iterate with the least residual, whose number is \code{best}. When conjugate gradients runs
+out of steps, that is its last iterate instead, which has the least error.
 }
 
 \examples{

@@ -41,9 +41,13 @@ collector does so when memory is needed.
 Integers are stored as double unless \code{type = "integer"}, because an R vector cannot change type
 and in-place functions such as \code{\link[=scalgpu]{scalgpu()}} need floating point. Single precision halves the
 memory. R sees it as double; a host scalar does not promote it, and any other double operand does.
+Joining, replacing or picking values, as \code{c}, \verb{[<-}, \code{ifelse} and \code{pmax} do, never changes an integer.
+So there an integer array promotes it too, as does a host scalar that is a whole number too long for
+single precision, or lies outside its range.
 
 Freeing \code{x} also frees its plain aliases (\code{b <- x}), and using one is then an error. Whatever
-was made from \code{x}, such as \code{t(x)} or a renamed copy, keeps its values and their memory.
+was made from \code{x}, such as \code{t(x)} or a renamed copy, keeps its values and their memory. A base
+function that is not generic and has nothing to do, such as \code{unname(x)} with no names, returns an alias.
 }
 \examples{
 x <- creategpu(as.matrix(trees))

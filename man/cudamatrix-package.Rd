@@ -34,8 +34,16 @@ and a 64 MiB buffer come on top.}
 \item{Option \code{cudamatrix.implicit}}{What happens when a function with no device method
 downloads an array: \code{"allow"} (the default), \code{"warn"} or \code{"error"}.}
 \item{Option \code{cudamatrix.threads}}{The threads that copy large arrays to and from the GPU. The
-default is the number of cores, up to 16.}
+default is the number of cores that the process may use, up to 16.}
 }
+}
+
+\section{Memory}{
+
+The package runs R's garbage collector often enough that garbage and idle memory stay within four
+times the bytes of the arrays in use, or an eighth of the card if that is more. \code{\link[=gc]{gc()}} then gives back
+all but about 256 MiB of what no array uses. CUDA and its libraries hold some hundreds of MiB besides,
+and the driver rounds a large array up to a multiple of 2 MiB.
 }
 
 \section{Errors}{

@@ -75,7 +75,7 @@ These give the right result, on the host:
 \item \code{qr(LAPACK = TRUE)}, and \code{eigen} of an unsymmetric matrix before CUDA 12.6 Update 2.
 \item An operation with a Matrix object that is not \link[=sparsegpu]{on the device}, or with an operand of
 another class. Before R 4.3, an operator cannot choose between two classes that both have
-methods, so gather \code{x} in \code{x + data_frame}.
+methods. So there \code{x + date} and \code{x == factor} are errors, and need \code{gathergpu(x)}.
 }
 
 Code that tests \code{is.vector()}, such as \code{rle}, \code{embed} and \code{stack}, needs \code{\link[=gathergpu]{gathergpu()}} first.
@@ -85,6 +85,18 @@ Code that tests \code{is.vector()}, such as \code{rle}, \code{embed} and \code{s
 
 \code{\link[=saveRDS]{saveRDS()}} and \code{\link[=save]{save()}} store the values as plain R data, with their names and storage type. The
 file opens in any R, with or without a GPU or this package, and in every later version of it.
+
+A \link[=freegpu]{freed} array is saved without values, and loads as freed; only such an array needs the
+package to load. With \code{version = 2} it is saved as NA, which this package's functions refuse, and no
+loaded array can be written in place until it has been through \code{\link[=creategpu]{creategpu()}}.
+}
+
+\section{Compiled code}{
+
+C code may keep a pointer to an array's values, and write through it between calls into R, as
+\code{\link[=numericDeriv]{numericDeriv()}} does. To see those writes without copying a large array at each use, the package makes
+its host copy read-only, and handles the signal \code{SIGSEGV} that the first write raises. Other faults go to
+R's own handler.
 }
 
 \examples{
