@@ -14,10 +14,10 @@
 #' @section Leading singular values:
 #' `svdgpu(x, k = 20)` gives the first `k` values with their vectors, by a randomised block Krylov
 #' method. It iterates until each triplet's residual is at most `tol` times its own singular value,
-#' or as small as rounding beside the largest allows. That also bounds the error of the value. If it takes long, or `k` is not small beside
-#' the matrix, it computes the full SVD instead. The result is repeatable, and R's random numbers
-#' are not used. Here `x` may also be [sparse][sparsegpu], or a tall ordinary matrix that does not fit
-#' on the card.
+#' or as small as rounding beside the largest allows. That also bounds the error of the value. If it takes
+#' long, or `k` is not small beside the matrix, it computes the full SVD instead. The result is repeatable,
+#' and R's random numbers are not used. Here `x` may also be [sparse][sparsegpu], or a tall ordinary matrix
+#' that does not fit on the card.
 #'
 #' @section Accuracy:
 #' The SVD refines the eigenvectors of the Gram matrix, or else uses a polar decomposition. On tall

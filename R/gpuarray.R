@@ -67,8 +67,11 @@
 #' file opens in any R, with or without a GPU or this package, and in every later version of it.
 #'
 #' A [freed][freegpu] array is saved without values, and loads as freed; only such an array needs the
-#' package to load. With `version = 2` it is saved as NA, which this package's functions refuse, and no
-#' loaded array can be written in place until it has been through [creategpu()].
+#' package to load. With `version = 2` it is saved as NA, which this package's functions refuse.
+#'
+#' R can drop what lets a loaded array be written in place: with `version = 2`, and when it saves again an
+#' unused array that an earlier version wrote or that base code was the last to read. The in-place functions
+#' then ask for [creategpu()].
 #'
 #' @section Compiled code:
 #' C code may keep a pointer to an array's values, and write through it between calls into R, as

@@ -11,7 +11,8 @@ associate_pairwise <- function(data, spearman, correlating) {
   # Ranks hold for a pair only if the other column takes none of their rows away.
   present <- lapply(list(x, y), function(x) column_totals(!is.na(x), dim(x)))
   doubtful <- if (spearman) moments$count != each_with_each(pmax, present[[1]], present[[2]]) else moments$doubtful
-  moments <- recompute_moments(moments[names(moments) != "doubtful"], true_positions(doubtful & moments$count >= 2), x, y, spearman)
+  moments$doubtful <- NULL
+  moments <- recompute_moments(moments, true_positions(doubtful & moments$count >= 2), x, y, spearman)
   few <- moments$count < 2
   if (!correlating) {
     return(map("ifelse", few, NA, moments$covariance))
@@ -62,7 +63,8 @@ recompute_moments <- function(moments, pairs, x, y, spearman, most_elements = 2^
       side[missing] <- NA
       if (spearman) side <- column_ranks(side)
       scales <- column_scales(side)
-      list(scales = scales, deviations = stored(map("ifelse", missing, 0, deviations_from(scale_columns(side, scales)))))
+      deviations <- deviations_from(scale_columns(side, scales))
+      list(scales = scales, deviations = stored(map("ifelse", missing, 0, deviations)))
     })
     sums <- lapply(list(xy = 1:2, xx = c(1, 1), yy = c(2, 2)), function(k) {
       column_totals(both[[k[[1]]]]$deviations * both[[k[[2]]]]$deviations, dim(missing))

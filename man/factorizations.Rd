@@ -63,10 +63,10 @@ the base function does the same.
 
 \code{svdgpu(x, k = 20)} gives the first \code{k} values with their vectors, by a randomised block Krylov
 method. It iterates until each triplet's residual is at most \code{tol} times its own singular value,
-or as small as rounding beside the largest allows. That also bounds the error of the value. If it takes long, or \code{k} is not small beside
-the matrix, it computes the full SVD instead. The result is repeatable, and R's random numbers
-are not used. Here \code{x} may also be \link[=sparsegpu]{sparse}, or a tall ordinary matrix that does not fit
-on the card.
+or as small as rounding beside the largest allows. That also bounds the error of the value. If it takes
+long, or \code{k} is not small beside the matrix, it computes the full SVD instead. The result is repeatable,
+and R's random numbers are not used. Here \code{x} may also be \link[=sparsegpu]{sparse}, or a tall ordinary matrix
+that does not fit on the card.
 }
 
 \section{Accuracy}{

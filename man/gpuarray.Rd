@@ -87,8 +87,11 @@ Code that tests \code{is.vector()}, such as \code{rle}, \code{embed} and \code{s
 file opens in any R, with or without a GPU or this package, and in every later version of it.
 
 A \link[=freegpu]{freed} array is saved without values, and loads as freed; only such an array needs the
-package to load. With \code{version = 2} it is saved as NA, which this package's functions refuse, and no
-loaded array can be written in place until it has been through \code{\link[=creategpu]{creategpu()}}.
+package to load. With \code{version = 2} it is saved as NA, which this package's functions refuse.
+
+R can drop what lets a loaded array be written in place: with \code{version = 2}, and when it saves again an
+unused array that an earlier version wrote or that base code was the last to read. The in-place functions
+then ask for \code{\link[=creategpu]{creategpu()}}.
 }
 
 \section{Compiled code}{

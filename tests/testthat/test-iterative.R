@@ -142,7 +142,9 @@ test_that("the scale and the shape of the system do not matter", {
   expected[] <- solve(as.matrix(host), c(b))
   for (solver in solvers) {
     for (scale in c(1, 1e-250, 1e250)) expect_equal(solver(host, b * scale, tol = 1e-12)$x / scale, expected)
-    for (scale in c(1e-300, 1e-160, 1e-100, 1e100, 1e160)) expect_equal(solver(host * scale, b, tol = 1e-12)$x * scale, expected)
+    for (scale in c(1e-300, 1e-160, 1e-100, 1e100, 1e160)) {
+      expect_equal(solver(host * scale, b, tol = 1e-12)$x * scale, expected)
+    }
     expect_identical(solver(host, b, x0 = expected)$iterations, 0L)
     expect_identical(solver(host, 0 * b, x0 = b)$x, 0 * b)
     expect_lt(max(abs(solver(host, 0 * b, x0 = b, tol = 0, maxit = 50)$x)), 1e-3)
@@ -275,7 +277,8 @@ test_that("the ichol preconditioner exists for every positive definite matrix", 
   expect_error(icholgpu(a), "row 4.*preconditioner = ")
   for (type in names(precisions)) {
     system <- lapply(list(a, 1:4), creategpu, type = type)
-    expect_equal(gathergpu(cggpu(system[[1]], system[[2]], preconditioner = "ichol")$x), solve(a, 1:4), tolerance = 1e-4)
+    out <- cggpu(system[[1]], system[[2]], preconditioner = "ichol")
+    expect_equal(gathergpu(out$x), solve(a, 1:4), tolerance = 1e-4)
   }
   expect_error(cggpu(diag(c(1, -1)), 1:2, preconditioner = "ichol"), "not positive definite")
 })
