@@ -31,7 +31,7 @@
 #' @section Memory:
 #' The package runs R's garbage collector often enough that garbage and idle memory stay within four
 #' times the bytes of the arrays in use, or an eighth of the card if that is more. [gc()] then gives back
-#' all but about 256 MiB of what no array uses. CUDA and its libraries hold some hundreds of MiB besides,
+#' all but about 200 MiB of what no array uses. CUDA and its libraries hold some hundreds of MiB besides,
 #' and the driver rounds a large array up to a multiple of 2 MiB.
 #'
 #' @section Errors:

@@ -7,10 +7,10 @@ measure <- function(length, rounds) {
   x <- gpusync(runifgpu(length))
   gc()
   before <- gpustats()
-  seconds <- system.time(for (i in seq_len(rounds)) r <- gpusync(x + i))[["elapsed"]]
+  seconds <- system.time(for (i in seq_len(rounds)) y <- gpusync(x + i))[["elapsed"]]
   collecting <- gpustats()$collection_seconds - before$collection_seconds
   held <- held_mib()
-  rm(r)
+  rm(y)
   gc()
   data.frame(
     length, rounds,

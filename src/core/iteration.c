@@ -148,6 +148,18 @@ static cm_status restart(cm_solver *s, double *norm) {
   return cm_note_residual(s, iteration, *norm);
 }
 
+// For a run that has not solved its system. With no tolerance, taking all the steps is success.
+static cm_outcome outcome_so_far(const cm_solver *s, double norm, bool broken) {
+  if (!isfinite(norm)) {
+    return CM_DIVERGED;
+  }
+  if (broken) {
+    return CM_BROKE_DOWN;
+  }
+  const bool exhausted = s->problem.tolerance > 0 && s->scalars.iteration == s->problem.most;
+  return exhausted && s->trend.verdict == CM_SOLVED ? CM_EXHAUSTED : s->trend.verdict;
+}
+
 static cm_status run(cm_solver *s, cm_outcome *outcome) {
   const double tolerance = s->problem.tolerance, negligible = pow(cm_epsilon(s->x->type), 3);
   for (bool broken = false;; broken = s->scalars.state == CM_BROKEN) {
@@ -161,13 +173,8 @@ static cm_status run(cm_solver *s, cm_outcome *outcome) {
     if (tolerance > 0 && s->trend.verdict == CM_SOLVED) {
       cm_judge_cycle(&s->trend, s->residuals, s->scalars.iteration + 1);
     }
-    const cm_outcome failure = !isfinite(norm) ? CM_DIVERGED
-                               : broken        ? CM_BROKE_DOWN
-                                               : s->trend.verdict;
-    if (solved || failure != CM_SOLVED || s->scalars.iteration == s->problem.most) {
-      *outcome = solved                                  ? CM_SOLVED
-                 : failure == CM_SOLVED && tolerance > 0 ? CM_EXHAUSTED
-                                                         : failure;
+    *outcome = solved ? CM_SOLVED : outcome_so_far(s, norm, broken);
+    if (solved || *outcome != CM_SOLVED || s->scalars.iteration == s->problem.most) {
       return CM_OK;
     }
     CM_TRY(run_cycle(s, norm));

@@ -21,8 +21,9 @@
 // The rest is left for CUDA's own use, and for the gaps in slabs.
 #define ARRAYS_PART 0.9
 
-// What the heap may keep, beyond the arrays' bytes, after the host's own collection.
-#define MOST_IDLE_BYTES (256 * MIB)
+// What the heap may keep, beyond the arrays' bytes, after the host's own collection: the staging
+// buffer and one shared slab.
+#define MOST_IDLE_BYTES (200 * MIB)
 
 static struct {
   double live, seconds, not_before;

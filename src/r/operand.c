@@ -103,7 +103,8 @@ cm_array *cm_operand(SEXP x) {
     return NULL;
   }
   if (cm_has_payload(x)) {
-    return cm_cast(cm_hold(cm_payload_array(x)), type_of(x));
+    cm_array *array = cm_hold(cm_payload_array(x));
+    return cm_cast(array, type_of(x));
   }
   if (holds_numbers(x) && XLENGTH(x) == 1 && !has_our_class(x)) {
     return cm_scalar(Rf_asReal(x), type_of(x));
