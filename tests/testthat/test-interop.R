@@ -79,7 +79,7 @@ test_that("an operator beside a class with operators of its own is right, or on 
   for (name in names(others)) {
     for (f in list(function(x) get(name)(others[[name]], x), function(x) get(name)(x, others[[name]]))) {
       if (getRversion() >= "4.3.0") {
-        expect_like_base(f, c(10, 20), implicit = "allow", info = name)
+        expect_identical(f(creategpu(c(10, 20))), f(c(10, 20)), info = name)
         next
       }
       for (x in list(creategpu(c(10, 20)), creategpu(numeric()), sparsegpu(diag(2)))) {
