@@ -59,16 +59,20 @@ solve_on_device <- function(a, b) {
     check_diagonal(diag(a), "'a' is singular")
     return(.Call(C_sparse_substitute, csr, side == "upper", b))
   }
-  entries <- without_zeros(entries_of(csr))
   # With this many columns the solution is about as large as the dense matrix.
   correct <- if (4 * ncol(b) >= nrow(a)) {
     dense_solver(csr)
-  } else if (max(abs(entries$columns - entries$rows)) == 1) {
+  } else if (is_tridiagonal(csr)) {
     tridiagonal_solver(csr)
   } else {
     krylov_solver(a)
   }
-  if (looks_regular(a, correct)) refine_solution(a, b, correct, row_lengths(csr))
+  refine_solution(a, b, correct, row_lengths(csr))
+}
+
+is_tridiagonal <- function(a) {
+  entries <- without_zeros(entries_of(a))
+  max(abs(entries$columns - entries$rows)) == 1
 }
 
 # Each of these returns a function that solves roughly for a matrix of right-hand sides. Where it
@@ -109,19 +113,22 @@ krylov_solver <- function(a) {
 }
 
 # A singular system may well have a solution for `b`, but not one of moderate size for random data.
-looks_regular <- function(a, correct) {
-  row_sizes <- row_totals(abs(a))
+looks_regular <- function(a, row_sizes, correct) {
   all(row_sizes > 0) && isTRUE(8 * epsilon_of(a) * max(abs(correct(random_column(a) * row_sizes))) <= 0.1)
 }
 
 # Each equation must hold to rounding beside its own terms (Oettli and Prager 1964). A correction is
 # accurate only beside the largest residual that it is given. So later rounds leave out the equations
 # that hold, and work down to ever smaller ones, for as long as the worst of the others shrinks.
-refine_solution <- function(a, b, correct, row_lengths) {
+refine_solution <- function(a, b, correct, entry_counts) {
   magnitudes <- abs(a)
+  row_sizes <- row_totals(magnitudes)
+  if (!looks_regular(a, row_sizes, correct)) {
+    return(NULL)
+  }
   # Rounding adds up along a row, and below the normal numbers it is no longer relative.
-  slack <- stored(epsilon_of(b) * (4 + sqrt(row_lengths)))
-  underflow <- stored((row_totals(magnitudes) + row_lengths) * smallest_normal(b) * epsilon_of(b))
+  slack <- stored(epsilon_of(b) * (4 + sqrt(entry_counts)))
+  underflow <- stored((row_sizes + entry_counts) * smallest_normal(b) * epsilon_of(b))
   x <- FALSE
   residual <- b
   worst <- c(Inf, Inf, Inf)

@@ -16,7 +16,7 @@ static size_t holding_count, holding_capacity;
 
 static void *host_memory_or_fail(void *memory) {
   if (memory == NULL) {
-    cm_fail(CM_OUT_OF_MEMORY, "cannot allocate host memory");
+    cm_no_host_memory();
   }
   return memory;
 }

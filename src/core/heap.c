@@ -123,16 +123,13 @@ void cm_trim_heap(double most) {
   }
 }
 
-static cm_status no_host_memory(void) {
-  return cm_fail(CM_OUT_OF_MEMORY, "cannot allocate host memory");
-}
-
 static cm_status add_slab(size_t bytes) {
   slab *s = malloc(sizeof *s);
   extent *whole = malloc(sizeof *whole);
   void *data = NULL;
   const bool described = s != NULL && whole != NULL;
-  const cm_status status = described ? cm_device.backend->allocate(bytes, &data) : no_host_memory();
+  const cm_status status =
+      described ? cm_device.backend->allocate(bytes, &data) : cm_no_host_memory();
   if (!described || status != CM_OK) {
     free(s);
     free(whole);
@@ -167,7 +164,7 @@ static cm_status grow(size_t bytes) {
 static cm_status split(extent *e, size_t bytes) {
   extent *rest = malloc(sizeof *rest);
   if (rest == NULL) {
-    return no_host_memory();
+    return cm_no_host_memory();
   }
   *rest = (extent){e->data + bytes, e->bytes - bytes, true, e->slab, e, e->after, NULL, NULL};
   if (e->after != NULL) {

@@ -20,6 +20,8 @@
 #define DEVICE_SHARE 0.125
 // The rest is left for CUDA's own use, and for the gaps in slabs.
 #define ARRAYS_PART 0.9
+// A collection is poor if it leaves less than this part of the budget free.
+#define LEAST_FREE_PART 0.3
 
 // What the heap may keep, beyond the arrays' bytes, after the host's own collection: the staging
 // buffer and one shared slab.
@@ -61,7 +63,8 @@ static void run_collector(cm_collector collect, bool full) {
   cm_device.counters.collection_seconds += taken;
   reachable = full ? live_bytes() : fmin(reachable, live_bytes());
   last_collection.live = live_bytes();
-  last_collection.poor = live_bytes() > 0.7 * budget() ? last_collection.poor + 1 : 0;
+  const bool poor = live_bytes() + LEAST_FREE_PART * budget() > budget();
+  last_collection.poor = poor ? last_collection.poor + 1 : 0;
   // R now and then turns a minor collection into a full one, which says nothing about the next.
   const double usual = fmin(taken, last_collection.seconds);
   last_collection.seconds = taken;
@@ -71,7 +74,7 @@ static void run_collector(cm_collector collect, bool full) {
 // The next call will probably ask for as much as the last. The cap means that any collection that
 // is not poor ends the excess.
 static bool is_over_budget(void) {
-  return live_bytes() + fmin(cm_latest_request(), 0.3 * budget()) > budget();
+  return live_bytes() + fmin(cm_latest_request(), LEAST_FREE_PART * budget()) > budget();
 }
 
 static bool is_routine_due(void) {

@@ -15,6 +15,10 @@ cm_status cm_fail(cm_status status, const char *format, ...) {
   return status;
 }
 
+cm_status cm_no_host_memory(void) {
+  return cm_fail(CM_OUT_OF_MEMORY, "cannot allocate host memory");
+}
+
 const cm_failure *cm_last_failure(void) { return &last; }
 
 int cm_find_name(const char *name, const char *const *names, int count) {

@@ -17,6 +17,7 @@ typedef struct {
 
 // Records a failure and returns its status.
 cm_status cm_fail(cm_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+cm_status cm_no_host_memory(void);
 const cm_failure *cm_last_failure(void);
 // The index of `name` among `names`, or -1 after recording a failure.
 int cm_find_name(const char *name, const char *const *names, int count);
