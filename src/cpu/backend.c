@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/memory.h"
 #include "cpu/cpu.h"
+#include "runtime/memory.h"
 
 static size_t physical_memory(void) {
   return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);

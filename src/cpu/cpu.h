@@ -2,7 +2,7 @@
 #ifndef CM_CPU_H
 #define CM_CPU_H
 
-#include "core/backend.h"
+#include "runtime/backend.h"
 
 extern const cm_backend cm_cpu_backend;
 

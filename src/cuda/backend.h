@@ -2,7 +2,7 @@
 #ifndef CM_CUDA_BACKEND_H
 #define CM_CUDA_BACKEND_H
 
-#include "core/backend.h"
+#include "runtime/backend.h"
 
 extern const cm_backend cm_cuda_backend;
 

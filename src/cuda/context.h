@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-#include "core/backend.h"
+#include "runtime/backend.h"
 
 typedef struct {
   int device, multiprocessors;
@@ -38,7 +38,7 @@ cm_status cm_cuda_library_failed(const char *library, const char *status, bool l
 cm_status cm_cuda_allocate(size_t bytes, void **data);
 void cm_cuda_release(void *data);
 
-// The primitives of core/backend.h, and the clean-up of the files that hold them.
+// The primitives of runtime/backend.h, and the clean-up of the files that hold them.
 cm_status cm_cuda_allocate_slab(size_t bytes, void **data);
 void cm_cuda_release_slab(void *data);
 cm_status cm_cuda_copy(void *to, const void *from, size_t bytes);

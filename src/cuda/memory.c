@@ -1,8 +1,8 @@
-// Slabs for the heap of core/heap.h, and workspaces from it.
-#include "core/memory.h"
+// Slabs for the heap of runtime/heap.h, and workspaces from it.
+#include "runtime/memory.h"
 
-#include "core/heap.h"
 #include "cuda/context.h"
+#include "runtime/heap.h"
 
 // What the libraries may need, to load their kernels and for their workspaces.
 #define LIBRARY_RESERVE (1024.0 * 1024 * 1024)

@@ -1,9 +1,9 @@
 // Entry points that make, move and free arrays.
-#include "core/evaluate.h"
-#include "core/expression.h"
-#include "core/layout.h"
-#include "core/random.h"
-#include "core/transfer.h"
+#include "graph/evaluate.h"
+#include "graph/expression.h"
+#include "graph/layout.h"
+#include "graph/random.h"
+#include "graph/transfer.h"
 #include "r/handle.h"
 #include "r/payload.h"
 

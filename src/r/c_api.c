@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "core/evaluate.h"
+#include "graph/evaluate.h"
 #include "r/guard.h"
 #include "r/payload.h"
 #include "r/tiled.h"

@@ -3,7 +3,7 @@
 // garbage follows.
 #include "r/collector.h"
 
-#include "core/reclaim.h"
+#include "graph/reclaim.h"
 #include "r/guard.h"
 
 static SEXP sentinel; // a null pointer from its finalizer until the next call

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "core/evaluate.h"
-#include "core/memory.h"
 #include "cpu/cpu.h"
 #include "cuda/backend.h"
+#include "graph/evaluate.h"
 #include "r/collector.h"
 #include "r/guard.h"
 #include "r/handle.h"
+#include "runtime/memory.h"
 
 typedef enum { AUTO, CUDA, CPU, CHOICE_COUNT } backend_choice;
 

@@ -2,7 +2,7 @@
 #ifndef CM_R_DEVICE_H
 #define CM_R_DEVICE_H
 
-#include "core/status.h"
+#include "runtime/status.h"
 
 // Starts the device at first use, and reads the options.
 cm_status cm_ready_device(void);

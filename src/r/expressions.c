@@ -1,8 +1,8 @@
 // Entry points that build expressions, or rearrange and replace elements.
-#include "core/assign.h"
-#include "core/evaluate.h"
-#include "core/expression.h"
-#include "core/transfer.h"
+#include "graph/assign.h"
+#include "graph/evaluate.h"
+#include "graph/expression.h"
+#include "graph/transfer.h"
 #include "r/handle.h"
 #include "r/payload.h"
 
@@ -31,7 +31,7 @@ SEXP cm_r_apply(SEXP name, SEXP operands, SEXP attributes) {
   return cm_r_set_attributes(cm_wrap(cm_apply(op, arrays)), attributes);
 }
 
-// Reads what layout() in R/engine.R makes.
+// Reads what layout() in R/engine-arrays.R makes.
 static cm_status take_layout(SEXP spec, cm_layout *out) {
   SEXP counts = VECTOR_ELT(spec, 2);
   SEXP steps = VECTOR_ELT(spec, 3);

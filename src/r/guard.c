@@ -1,7 +1,7 @@
 #include "r/guard.h"
 
-#include "core/evaluate.h"
-#include "core/reclaim.h"
+#include "graph/evaluate.h"
+#include "graph/reclaim.h"
 #include "r/collector.h"
 #include "r/device.h"
 

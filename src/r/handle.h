@@ -2,8 +2,8 @@
 #ifndef CM_R_HANDLE_H
 #define CM_R_HANDLE_H
 
-#include "core/matrix.h"
-#include "core/transfer.h"
+#include "dense/matrix.h"
+#include "graph/transfer.h"
 #include "r/api.h"
 
 bool cm_is_device_array(SEXP x);

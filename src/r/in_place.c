@@ -1,8 +1,8 @@
 // Entry points that write into an array that the user already has.
-#include "core/assign.h"
-#include "core/blas.h"
-#include "core/evaluate.h"
-#include "core/expression.h"
+#include "dense/blas.h"
+#include "graph/assign.h"
+#include "graph/evaluate.h"
+#include "graph/expression.h"
 #include "r/handle.h"
 
 // In place: y <- alpha x + y, or with no `alpha` y <- x, or with no `x` y <- alpha y.
@@ -57,7 +57,7 @@ static cm_matrix shaped(cm_array *array, SEXP shapes, R_xlen_t k) {
                      false};
 }
 
-// See run_blas() in R/blas.R. `operands` are A, B and the target.
+// See run_blas() in R/rcuda-blas.R. `operands` are A, B and the target.
 SEXP cm_r_blas(SEXP name, SEXP argument, SEXP operands, SEXP shapes, SEXP flags, SEXP numbers) {
   cm_blas_routine routine = CM_GEMM;
   cm_array *a = cm_operand(VECTOR_ELT(operands, 0));

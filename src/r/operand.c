@@ -1,7 +1,7 @@
 // Finds the arrays of R objects.
-#include "core/assign.h"
-#include "core/evaluate.h"
-#include "core/expression.h"
+#include "graph/assign.h"
+#include "graph/evaluate.h"
+#include "graph/expression.h"
 #include "r/handle.h"
 #include "r/payload.h"
 

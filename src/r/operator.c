@@ -2,7 +2,7 @@
 // result's attributes. These run for every operator of an expression, so they are in C.
 #include <stdio.h>
 
-#include "core/expression.h"
+#include "graph/expression.h"
 #include "r/handle.h"
 
 typedef struct {

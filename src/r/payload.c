@@ -10,7 +10,7 @@
 
 #include <R_ext/Altrep.h>
 
-#include "core/transfer.h"
+#include "graph/transfer.h"
 #include "r/collector.h"
 #include "r/device.h"
 #include "r/guard.h"

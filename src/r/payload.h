@@ -2,7 +2,7 @@
 #ifndef CM_R_PAYLOAD_H
 #define CM_R_PAYLOAD_H
 
-#include "core/array.h"
+#include "graph/array.h"
 #include "r/wrapper.h"
 
 void cm_register_payload_classes(DllInfo *dll);

@@ -1,10 +1,10 @@
 // The entry point of %*%, crossprod and tcrossprod. Shapes and dimnames are settled here and not
 // in R, because for small matrices that work would cost more than the product.
-#include "core/product.h"
+#include "dense/product.h"
 
 #include <limits.h>
 
-#include "core/layout.h"
+#include "graph/layout.h"
 #include "r/sparse.h"
 #include "r/tiled.h"
 

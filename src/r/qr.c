@@ -1,8 +1,8 @@
 // Entry points for QR factorizations. R has checked the shapes.
-#include "core/evaluate.h"
-#include "core/expression.h"
-#include "core/rank.h"
-#include "core/tall_qr.h"
+#include "dense/rank.h"
+#include "dense/tall_qr.h"
+#include "graph/evaluate.h"
+#include "graph/expression.h"
 #include "r/handle.h"
 
 SEXP cm_r_householder(SEXP x) {

@@ -1,9 +1,9 @@
 // Entry points for reductions, scans and order.
-#include "core/distance.h"
-#include "core/evaluate.h"
-#include "core/expression.h"
-#include "core/order.h"
-#include "core/reduce.h"
+#include "dense/distance.h"
+#include "graph/evaluate.h"
+#include "graph/expression.h"
+#include "graph/order.h"
+#include "graph/reduce.h"
 #include "r/handle.h"
 
 // A pass that is not the `last` of one R function does not count as a use of `x`.

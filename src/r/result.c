@@ -1,5 +1,5 @@
 // Turns arrays into R objects.
-#include "core/expression.h"
+#include "graph/expression.h"
 #include "r/handle.h"
 #include "r/payload.h"
 

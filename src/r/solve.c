@@ -1,7 +1,7 @@
 // Entry points for LU, Cholesky and triangular systems. R has checked the shapes.
-#include "core/cholesky.h"
-#include "core/condition.h"
-#include "core/lu.h"
+#include "dense/cholesky.h"
+#include "dense/lu.h"
+#include "dense/rcond.h"
 #include "r/handle.h"
 
 SEXP cm_r_solve(SEXP a, SEXP b, SEXP tolerance) {

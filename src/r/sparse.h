@@ -1,10 +1,10 @@
-// Reads the lists that R/sparse-storage.R and R/banded.R make.
+// Reads the lists that R/sparse-storage.R and R/sparse-banded.R make.
 #ifndef CM_R_SPARSE_H
 #define CM_R_SPARSE_H
 
-#include "core/banded.h"
-#include "core/sparse.h"
 #include "r/handle.h"
+#include "sparse/banded.h"
+#include "sparse/sparse.h"
 
 // Both lists start with these, and go on with their arrays.
 enum { CM_SPARSE_DIM, CM_SPARSE_DIMNAMES };

@@ -1,5 +1,5 @@
 // Entry points for singular values and eigenvalues. R has checked the shapes.
-#include "core/spectral.h"
+#include "dense/spectral.h"
 
 #include "r/handle.h"
 

@@ -2,8 +2,8 @@
 #ifndef CM_R_TILED_H
 #define CM_R_TILED_H
 
-#include "core/tiled.h"
 #include "r/handle.h"
+#include "tiled/tiled.h"
 
 // A job that fills `out`, can be interrupted, and tells the R function `progress` how far it is.
 cm_host_job cm_job_of(SEXP x, SEXP y, SEXP out, SEXP type, SEXP progress);

@@ -1,0 +1,83 @@
+// Arrays: reference-counted runs of elements whose values never change while they are shared.
+//
+// An array has a type and a length; shapes belong to the caller. It is either stored, or a recipe
+// that turns into stored data when the values are needed.
+//
+// Functions that return an array return NULL after recording a failure, and pass a NULL operand
+// on, so compositions check once, at the end. The current scope owns every array that they create.
+#ifndef CM_ARRAY_H
+#define CM_ARRAY_H
+
+#include "runtime/device.h"
+
+typedef enum {
+  CM_STORED,
+  CM_CONSTANT,  // `value` throughout
+  CM_VIEW,      // the stored inputs[0] seen through `map`, or with no input the indices themselves
+  CM_OPERATION, // `op` applied to `inputs`, which all have this length, bar a lookup's table
+  CM_BANDED_PRODUCT, // see sparse/banded.c
+  CM_SUPERSEDED // `successor`, with the values inputs[0] put back at `map` or positions inputs[1]
+} cm_array_kind;
+
+typedef struct cm_array cm_array;
+struct cm_array {
+  cm_array_kind kind;
+  cm_type type;
+  int64_t length;
+  bool weak; // a host scalar, which does not promote single precision
+  bool computed_before;
+  bool pinned; // another package has been given `data`, so it must not move
+  int references;
+  int readers; // the references that come from other arrays' `inputs`
+
+  cm_op op;
+  void *data;
+  double value;
+  cm_index_map map;
+  cm_array *inputs[CM_MAX_OPERANDS];
+  cm_array *successor;
+  double patch_bytes; // what the superseded versions of this array may be holding
+
+  cm_array *newer, *older; // in the list of all arrays
+};
+
+cm_array *cm_new_recipe(cm_array_kind kind, cm_type type, int64_t length);
+// The elements are not initialised.
+cm_array *cm_new_stored(cm_type type, int64_t length);
+void cm_set_input(cm_array *x, int k, cm_array *input);
+// Moves the data of `from` into `x`, which drops its recipe. `from` must not be read again.
+void cm_take_data(cm_array *x, cm_array *from);
+
+cm_array *cm_retain(cm_array *x);
+void cm_release(cm_array *x);
+cm_array *cm_newest_array(void);
+
+static inline double cm_bytes(const cm_array *x) {
+  return (double)x->length * (double)cm_type_size(x->type);
+}
+
+static inline void *cm_address(const cm_array *stored, int64_t index) {
+  return (char *)stored->data + (size_t)index * cm_type_size(stored->type);
+}
+
+// Scopes nest. Closing one releases what it owns.
+typedef size_t cm_scope;
+cm_scope cm_open_scope(void);
+void cm_close_scope(cm_scope scope);
+bool cm_scopes_hold_anything(void);
+// Gives the current scope a reference to `x`.
+cm_array *cm_hold(cm_array *x);
+// Zeroed host memory that lasts as long as the current scope.
+void *cm_scratch(size_t count, size_t size);
+// The same, passed to `clean_up` at the end.
+void *cm_resource(size_t size, void (*clean_up)(void *));
+
+// For functions that return a status, where a NULL array means that a failure is on record.
+#define CM_NEED(pointer)                                                                           \
+  do {                                                                                             \
+    if ((pointer) == NULL) {                                                                       \
+      return cm_last_failure()->status;                                                            \
+    }                                                                                              \
+  } while (0)
+
+#endif

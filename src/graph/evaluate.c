@@ -1,0 +1,152 @@
+#include "graph/evaluate.h"
+
+#include "graph/assign.h"
+#include "graph/compile.h"
+#include "sparse/banded.h"
+
+// Tiles pay off once both sides fill most of one.
+#define TILED_TRANSPOSE_FROM 16
+
+cm_destination cm_whole_of(const cm_array *stored) {
+  return (cm_destination){stored->data, stored->length, stored->type, cm_identity_map(), NULL};
+}
+
+cm_array *cm_transposed_source(const cm_array *x, int64_t rows, int64_t cols) {
+  const cm_index_map transposing = {0, {{1, rows, cols}, {rows, 0, 1}}};
+  const bool matches = x->kind == CM_VIEW && x->inputs[0] != NULL &&
+                       x->inputs[0]->length == x->length && x->length == rows * cols &&
+                       memcmp(&x->map, &transposing, sizeof transposing) == 0;
+  return matches ? x->inputs[0] : NULL;
+}
+
+static cm_status run(cm_array *x, const cm_destination *to) {
+  if (x->length == 0) {
+    return CM_OK;
+  }
+  cm_program program;
+  cm_compile(x, &program);
+  cm_device.counters.fused_passes += 1;
+  return cm_device.backend->store(&program, to);
+}
+
+static cm_status fill(cm_array *out, cm_array *x) {
+  const int64_t rows = x->map.terms[0].modulus;
+  const int64_t cols = x->map.terms[0].stride;
+  if (rows >= TILED_TRANSPOSE_FROM && cols >= TILED_TRANSPOSE_FROM &&
+      cm_transposed_source(x, rows, cols) != NULL) {
+    const cm_block source = {x->inputs[0]->data, cols, rows};
+    return cm_device.backend->transpose(x->type, source, out->data);
+  }
+  const cm_destination to = cm_whole_of(out);
+  return run(x, &to);
+}
+
+// A stored operand that only `x` can reach and reads element for element, so `x` can overwrite it.
+static cm_array *find_donor(const cm_array *x, size_t element_size) {
+  const int count = x->op == CM_OP_LOOKUP ? 1 : CM_MAX_OPERANDS;
+  for (int k = 0; x->kind == CM_OPERATION && k < count; k++) {
+    cm_array *input = x->inputs[k];
+    if (input != NULL && input->references == 1) {
+      cm_array *donor = input->kind == CM_STORED ? input : find_donor(input, element_size);
+      if (donor != NULL && cm_type_size(donor->type) == element_size) {
+        return donor;
+      }
+    }
+  }
+  return NULL;
+}
+
+static cm_status materialise(cm_array *x) {
+  const cm_scope scope = cm_open_scope();
+  cm_status status = CM_OK;
+  cm_array *out = find_donor(x, cm_type_size(x->type));
+  if (out != NULL) {
+    cm_destination to = cm_whole_of(out);
+    to.type = x->type;
+    status = run(x, &to);
+  } else {
+    out = cm_new_stored(x->type, x->length);
+    status = out != NULL ? fill(out, x) : cm_last_failure()->status;
+  }
+  if (status == CM_OK) {
+    cm_mark_computed(x);
+    cm_take_data(x, out);
+  }
+  cm_close_scope(scope);
+  return status;
+}
+
+static cm_array *first_repeat(cm_array *x) {
+  cm_array *operations[CM_MAX_SLOTS];
+  const int count = cm_list_operations(x, operations);
+  for (int k = 0; k < count; k++) {
+    if (operations[k]->computed_before) {
+      return operations[k];
+    }
+  }
+  return NULL;
+}
+
+static cm_status store_repeats(cm_array *x) {
+  cm_status status = CM_OK;
+  for (cm_array *repeat; status == CM_OK && (repeat = first_repeat(x)) != NULL;) {
+    status = materialise(repeat);
+  }
+  // Keeping a result only saves work, so a lack of memory is no failure here.
+  return status == CM_OUT_OF_MEMORY ? CM_OK : status;
+}
+
+cm_status cm_prepare(cm_array *x) {
+  CM_NEED(x);
+  if (x->kind == CM_BANDED_PRODUCT) {
+    return cm_compute_banded(x);
+  }
+  return x->kind == CM_SUPERSEDED ? cm_restore(x) : store_repeats(x);
+}
+
+void cm_mark_computed(cm_array *x) {
+  if (x != NULL && x->kind == CM_OPERATION && !x->computed_before) {
+    x->computed_before = true;
+    for (int k = 0; k < CM_MAX_OPERANDS; k++) {
+      cm_mark_computed(x->inputs[k]);
+    }
+  }
+}
+
+cm_array *cm_store(cm_array *x) {
+  if (cm_prepare(x) != CM_OK) {
+    return NULL;
+  }
+  return x->kind == CM_STORED || materialise(x) == CM_OK ? x : NULL;
+}
+
+cm_array *cm_copy(cm_array *x) {
+  cm_array *out = cm_prepare(x) == CM_OK ? cm_new_stored(x->type, x->length) : NULL;
+  if (out == NULL || fill(out, x) != CM_OK) {
+    return NULL;
+  }
+  cm_mark_computed(x);
+  return out;
+}
+
+cm_status cm_compute_into(cm_array *x, const cm_destination *to) {
+  CM_TRY(cm_prepare(x));
+  CM_TRY(run(x, to));
+  cm_mark_computed(x);
+  return CM_OK;
+}
+
+cm_status cm_compute_over(const cm_array *stored, cm_array *x) {
+  const cm_destination to = cm_whole_of(stored);
+  return cm_compute_into(x, &to);
+}
+
+bool cm_settle_expressions(void) {
+  const double before = cm_device.counters.bytes_live;
+  for (cm_array *x = cm_newest_array(); x != NULL; x = x->older) {
+    if (find_donor(x, cm_type_size(x->type)) != NULL && materialise(x) != CM_OK) {
+      break;
+    }
+  }
+  return cm_device.counters.bytes_live < before;
+}

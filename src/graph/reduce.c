@@ -1,0 +1,111 @@
+#include "graph/reduce.h"
+
+#include "graph/compile.h"
+#include "graph/evaluate.h"
+#include "graph/expression.h"
+#include "graph/layout.h"
+#include "graph/transfer.h"
+
+#define REDUCER_NAME(id, name) name,
+static const char *const reducer_names[] = {CM_REDUCERS(REDUCER_NAME)};
+
+cm_status cm_find_reducer(const char *name, cm_reducer *reducer) {
+  const int found = cm_find_name(name, reducer_names, CM_REDUCER_COUNT);
+  *reducer = (cm_reducer)found;
+  return found < 0 ? CM_INVALID : CM_OK;
+}
+
+static cm_status run(cm_array *x, const cm_reduction *how, void *out, cm_type type) {
+  CM_TRY(cm_prepare(x));
+  if (how->groups == 0) {
+    return CM_OK;
+  }
+  cm_program program;
+  cm_compile(x, &program);
+  cm_device.counters.fused_passes += 1;
+  return cm_device.backend->reduce(&program, how, out, type);
+}
+
+// What the tally is fed: the elements, or for a variance their squared distances from the mean.
+static cm_array *terms_of(cm_array *x, const cm_reduction *how) {
+  if (x == NULL || how->rule.reducer != CM_REDUCE_VARIANCE) {
+    return x;
+  }
+  cm_reduction averaging = *how;
+  averaging.rule.reducer = CM_REDUCE_MEAN;
+  const cm_axis axes[] = {{how->by_row ? 1 : how->length, 0, NULL}, {how->groups, 1, NULL}};
+  cm_array *means = cm_reduce(x, &averaging, CM_DOUBLE);
+  return cm_binary(CM_OP_SQUARED_DEVIATION, x,
+                   cm_select(means, &(cm_layout){0, x->length, 2, axes}));
+}
+
+cm_array *cm_reduce(cm_array *x, const cm_reduction *how, cm_type type) {
+  if (x != NULL && (double)how->groups * (double)how->length != (double)x->length) {
+    cm_fail(CM_INVALID, "the dimensions do not match the length");
+    return NULL;
+  }
+  cm_array *terms = terms_of(x, how);
+  cm_array *out = terms != NULL ? cm_new_stored(type, how->groups) : NULL;
+  return out != NULL && run(terms, how, out->data, type) == CM_OK ? out : NULL;
+}
+
+cm_status cm_reduce_all(cm_array *x, cm_reducer reducer, bool skip_missing, double *out) {
+  CM_NEED(x);
+  const cm_reduction how = {{reducer, skip_missing}, 1, x->length, false};
+  cm_array result = {.kind = CM_STORED, .type = CM_DOUBLE, .length = 1, .data = cm_device.staging};
+  CM_TRY(run(terms_of(x, &how), &how, result.data, CM_DOUBLE));
+  return cm_download(&result, out);
+}
+
+static cm_status sum_of_squares(cm_array *x, double *out) {
+  return cm_reduce_all(cm_unary(CM_OP_SQUARE, x), CM_REDUCE_SUM, false, out);
+}
+
+cm_status cm_norm2(cm_array *x, double *out) {
+  x = cm_cast(x, CM_DOUBLE);
+  double squares = 0;
+  CM_TRY(sum_of_squares(x, &squares));
+  double scale = 1;
+  if (isinf(squares) || squares < 0x1p-900) {
+    scale = isinf(squares) ? 0x1p-600 : 0x1p600;
+    CM_TRY(sum_of_squares(cm_times(x, scale), &squares));
+  }
+  *out = sqrt(squares) / scale;
+  return CM_OK;
+}
+
+cm_status cm_largest_line_sum(cm_array *x, int64_t rows, int64_t cols, bool by_row, double *out) {
+  const cm_reduction how = {
+      {CM_REDUCE_SUM, false}, by_row ? rows : cols, by_row ? cols : rows, by_row};
+  cm_array *sums = cm_reduce(cm_unary(CM_OP_ABS, x), &how, CM_DOUBLE);
+  CM_TRY(cm_reduce_all(sums, CM_REDUCE_MAX, false, out));
+  *out = *out < 0 ? 0 : *out;
+  return CM_OK;
+}
+
+static cm_array *scan_as_double(cm_array *x, cm_reducer reducer) {
+  cm_array *out = cm_copy(cm_cast(x, CM_DOUBLE));
+  if (out == NULL || out->length == 0) {
+    return out;
+  }
+  return cm_device.backend->scan(reducer, out->data, out->length) == CM_OK ? out : NULL;
+}
+
+cm_array *cm_scan(cm_array *x, cm_reducer reducer) {
+  cm_array *out = scan_as_double(x, reducer);
+  if (out == NULL || x->type == CM_DOUBLE) {
+    return out;
+  }
+  if (x->type == CM_SINGLE) {
+    return cm_copy(cm_cast(out, CM_SINGLE));
+  }
+  if (reducer == CM_REDUCE_PRODUCT) {
+    return out;
+  }
+  if (reducer == CM_REDUCE_SUM) {
+    // Once an integer sum has overflowed it stays NA.
+    cm_array *reach = scan_as_double(cm_unary(CM_OP_ABS, out), CM_REDUCE_MAX);
+    out = cm_ifelse(cm_binary(CM_OP_GREATER, reach, cm_number(INT32_MAX)), cm_number(cm_na()), out);
+  }
+  return cm_copy(cm_cast(out, CM_INTEGER));
+}

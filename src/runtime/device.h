@@ -1,0 +1,45 @@
+// The open device, its settings and its counters.
+#ifndef CM_DEVICE_H
+#define CM_DEVICE_H
+
+#include "runtime/backend.h"
+
+#define CM_STAGING_BYTES ((size_t)64 << 20)
+
+#define CM_COUNTERS(X)                                                                             \
+  X(bytes_live)                                                                                    \
+  X(bytes_peak)                                                                                    \
+  X(bytes_held)                                                                                    \
+  X(bytes_allocated)                                                                               \
+  X(bytes_uploaded)                                                                                \
+  X(bytes_downloaded)                                                                              \
+  X(implicit_downloads)                                                                            \
+  X(fused_passes)                                                                                  \
+  X(fallbacks)                                                                                     \
+  X(collections)                                                                                   \
+  X(collection_seconds)
+
+#define CM_COUNTER_FIELD(name) double name;
+typedef struct {
+  CM_COUNTERS(CM_COUNTER_FIELD)
+} cm_counters;
+#undef CM_COUNTER_FIELD
+
+typedef struct {
+  const cm_backend *backend; // NULL until first use
+  int index;
+  size_t capacity;
+  void *staging;       // CM_STAGING_BYTES of scratch that no call keeps
+  double memory_limit; // 0 for the device's capacity
+  int threads;         // 0 for the default
+  bool exact_blocks;   // a slab for each block, so that sanitizers see overruns and stale pointers
+  bool has_collected;  // for the current call, after a lack of memory
+  cm_counters counters;
+} cm_device_state;
+
+extern cm_device_state cm_device;
+
+// Closes the device that is open, which must hold no array, and opens this one.
+cm_status cm_open_device(const cm_backend *backend, int index);
+
+#endif
