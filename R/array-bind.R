@@ -1,7 +1,5 @@
 # Joining arrays.
 
-without_null <- function(parts) parts[!vapply(parts, is.null, NA)]
-
 #' @export
 c.gpuarray <- function(..., recursive = FALSE, use.names = TRUE) {
   parts <- without_null(list(...))

@@ -108,8 +108,3 @@ filled <- function(value, nrow, ncol, type) {
   length <- if (is.null(dim)) check_count(nrow) else prod(dim)
   with_attributes(stored(constant(value, check_type(type), length)), list(dim = dim))
 }
-
-stored <- function(x) {
-  .Call(C_synchronize, x, FALSE)
-  x
-}

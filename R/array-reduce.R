@@ -90,3 +90,12 @@ extreme_position <- function(x, name) {
 
 setMethod("which.min", "gpuarray", function(x) extreme_position(x, "which.min"))
 setMethod("which.max", "gpuarray", function(x) extreme_position(x, "which.max"))
+
+# A vector that has the same sum, product and extremes.
+stand_in <- function(x) {
+  if (!is_sparse(x)) {
+    return(x)
+  }
+  x <- as_csr(x)
+  if (length(x$values) < length(x)) concatenate(list(x$values, FALSE)) else x$values
+}

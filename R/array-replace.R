@@ -100,8 +100,6 @@ stretch <- function(x, length, new_names = NULL) {
   with_attributes(concatenate(list(x, constant(NA, "logical", length - length(x)))), attributes)
 }
 
-names_or_blanks <- function(x) if (is.null(names(x))) character(length(x)) else names(x)
-
 # The device writes in no fixed order, so all but the last of a repeated position become NA.
 keep_last_of_repeats <- function(axis) {
   positions <- axis$positions

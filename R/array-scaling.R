@@ -1,9 +1,5 @@
 # Exact scaling by powers of two, which keeps sums of squares and of products in range.
 
-epsilon_of <- function(values) if (real_type(values) == "single") 2^-23 else 2^-52
-
-smallest_normal <- function(values) if (real_type(values) == "single") 2^-126 else 2^-1022
-
 # Sums of the squares of such numbers, and of their rounding errors, stay well within range.
 is_safe_size <- function(size) size > 1e-100 & size < 1e100
 

@@ -18,8 +18,6 @@ NULL
   relabel(x, c(all_but_shape(x), list(dim = value)))
 }
 
-dimnames_if_any <- function(...) if (!all(vapply(list(...), is.null, NA))) list(...)
-
 # A shape without its dimensions of extent 1.
 dropped <- function(shape) {
   kept <- which(shape[["dim"]] != 1)
@@ -46,13 +44,6 @@ setMethod("drop", "gpuarray", function(x) {
   attributes[c("dim", "dimnames")] <- NULL
   relabel(x, c(attributes, dropped(shape_of(x))))
 })
-
-as_matrix <- function(x) {
-  if (is.matrix(x)) {
-    return(x)
-  }
-  relabel(x, list(dim = c(check_extent(length(x), "length"), 1), dimnames = dimnames_if_any(names(x), NULL)))
-}
 
 #' @export
 as.matrix.gpuarray <- function(x, ...) {
@@ -113,31 +104,3 @@ matrix_dim <- function(length, given) {
   }
   unname(dim)
 }
-
-#' @export
-rep.gpuarray <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  if (!is_dense(x)) {
-    return(on_host("rep", x, times, length.out, each, ...))
-  }
-  times <- gathergpu(times)
-  names <- if (!is.null(names(x))) rep(names(x), times, length.out, each)
-  unlimited <- identical(is.na(length.out), TRUE)
-  regular <- is_count(each) && each >= 1 && if (unlimited) is_count(times) else is_count(length.out)
-  out <- if (regular && length(x) > 0) {
-    counts <- c(trunc(each), length(x))
-    select(x, layout(counts, 0:1, length = if (unlimited) prod(counts, trunc(times)) else trunc(length.out)))
-  } else {
-    take(x, rep(seq_along(x), times, length.out, each))
-  }
-  with_attributes(out, list(names = names))
-}
-
-# Without these two, R would fall back on rep() and keep the names.
-#' @method rep_len gpuarray
-#' @export
-rep_len.gpuarray <- function(x, length.out) {
-  if (is_dense(x) && length(x) > 0) recycle(x, check_count(length.out)) else on_host("rep_len", x, length.out)
-}
-
-#' @rawNamespace S3method(rep.int, gpuarray, repeat_unnamed)
-repeat_unnamed <- function(x, times) if (is_dense(x)) rep(cast(x), times) else on_host("rep.int", x, times)

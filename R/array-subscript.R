@@ -173,5 +173,3 @@ layout_of_axes <- function(axes, x) {
 axis_positions <- function(axis) {
   if (is.null(axis$positions)) axis$from - 1 + seq_len(axis$count) else axis$positions
 }
-
-names_at <- function(names, positions) if (!is.null(names)) names[host_vector(positions)]

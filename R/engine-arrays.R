@@ -1,49 +1,9 @@
 # The methods' vocabulary for the engine. These take host or device operands, ignore their
 # attributes, and return new device vectors.
 
-is_dense <- function(x) inherits(x, "gpuarray") && (is.double(x) || is.integer(x) || is.logical(x))
-
-storage_type <- function(x) {
-  if (is.list(x) && is_sparse(x)) x <- sparse_values(x)
-  if (.Call(C_is_single, x)) "single" else typeof(x)
-}
-
-# The type of a result that need not be a whole number.
-real_type <- function(x) if (storage_type(x) == "single") "single" else "double"
-
-# The type in which a system is solved.
-solution_type <- function(a, b) if (real_type(a) == "single" && storage_type(b) != "double") "single" else "double"
-
-index_type <- function(extent) if (extent > .Machine$integer.max) "double" else "integer"
-
-as_count <- function(x) as.vector(x, index_type(x))
-
-# Whether the engine can take all of these: plain numbers, on the host or the device.
-are_operands <- function(...) .Call(C_are_operands, list(...))
-
-all_operands <- function(values) .Call(C_are_operands, values)
-
-any_on_device <- function(...) .Call(C_any_has_class, list(...))
-
-# Only for a result of the engine that nothing else refers to yet.
-with_attributes <- function(fresh, attributes) .Call(C_set_attributes, fresh, attributes)
-
 cast <- function(x, type = NULL) .Call(C_cast, x, type)
 
 as_real <- function(x) if (is.double(x)) x else cast(x, "double")
-
-relabel <- function(x, attributes) with_attributes(cast(x), attributes)
-
-# An in-place write to `x` would reach `x` itself, returned as a result, but not this.
-copy_of <- function(x) relabel(x, attributes(x))
-
-shape_attributes <- c("dim", "dimnames", "names")
-
-shape_of <- function(x) attributes(x)[intersect(shape_attributes, names(attributes(x)))]
-
-all_but_shape <- function(x) attributes(x)[setdiff(names(attributes(x)), shape_attributes)]
-
-extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
 
 constant <- function(value, type, length) .Call(C_constant, value, type, length)
 
@@ -117,3 +77,24 @@ concatenate <- function(parts) .Call(C_bind, parts, as.double(lengths(parts)), 1
 strides_of <- function(dim) cumprod(c(1, dim))[seq_along(dim)]
 
 host_vector <- function(x) if (is_dense(x)) .Call(C_gather, x, FALSE, FALSE) else as.vector(x)
+
+stored <- function(x) {
+  .Call(C_synchronize, x, FALSE)
+  x
+}
+
+# The first position, from `from` up to `to`, at which the sorted table reaches each wanted value.
+search_sorted <- function(table, wanted, from = NULL, to = NULL) .Call(C_search, table, wanted, from, to)
+
+first_true <- function(mask) host_vector(take(true_positions(mask), 1))
+
+column_totals <- function(x, dim, reducer = "sum", na_rm = FALSE) reduce_lines(x, reducer, dim, FALSE, na_rm, "double")
+
+is_zero <- function(x) x == 0 & !is.na(x)
+
+# `f` of each element of `down` with each of `across`, as a matrix without its `dim`.
+each_with_each <- function(f, down, across) {
+  f(recycle(down, as.double(length(down)) * length(across)), by_column(across, length(down)))
+}
+
+is_nonzero <- function(values) map("|", map("!=", values, 0), map("is.na", values))

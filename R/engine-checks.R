@@ -40,34 +40,6 @@ check_type <- function(type, choices = c("double", "single", "integer", "logical
   type
 }
 
-# For the functions with a *gpu name, which have no base function to fall back on.
-check_operand <- function(x, name = deparse(substitute(x))) {
-  if (are_operands(x)) {
-    return(x)
-  }
-  force(name)
-  if (is.data.frame(x)) {
-    usable <- vapply(x, are_operands, NA)
-    if (!all(usable)) {
-      first <- which(!usable)[[1]]
-      abort(
-        "column '", names(x)[[first]], "' of '", name, "' must be numeric or logical, not ",
-        kind_text(x[[first]])
-      )
-    }
-    x[] <- lapply(x, gathergpu)
-    return(as.matrix(x))
-  }
-  if (isS4(x) && methods::is(x, "denseMatrix")) {
-    return(as.matrix(x))
-  }
-  if (is_sparse(x) || is_host_sparse(x)) abort("'", name, "' must be dense here; as.matrix() converts a sparse matrix")
-  abort(
-    "'", name, "' must be numeric or logical, not ", kind_text(x),
-    if (is.object(x)) "; if its values are what you want, convert it with as.matrix() or unclass()"
-  )
-}
-
 check_same_length <- function(x, y) {
   if (length(x) != length(y)) {
     abort("'x' (", shape_text(x), ") and 'y' (", shape_text(y), ") must have the same number of elements")

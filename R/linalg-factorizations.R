@@ -47,15 +47,6 @@
 #' @name factorizations
 NULL
 
-matrix_operand <- function(x, name = deparse(substitute(x))) {
-  force(name)
-  as_matrix(real_operand(x, name))
-}
-
-any_matrix_operand <- function(x, name = deparse(substitute(x))) {
-  if (is_sparse(x)) x else if (is_host_sparse(x)) upload_sparse(x) else matrix_operand(x, name)
-}
-
 #' @rdname factorizations
 #' @export
 svdgpu <- function(x, nu = NULL, nv = NULL, k = NULL, tol = NULL) {

@@ -35,15 +35,6 @@
 #' @name named
 NULL
 
-# `out` goes where its operands came from.
-placed_like <- function(out, ...) if (any_on_device(...)) out else gathergpu(out)
-
-real_operand <- function(x, name = deparse(substitute(x))) {
-  force(name)
-  x <- check_operand(x, name)
-  if (is_dense(x) && is.double(x)) x else with_attributes(cast(x, "double"), shape_of(x))
-}
-
 map_input <- function(operator, input, ...) {
   x <- real_operand(input)
   placed_like(map(operator, x, ..., attributes = shape_of(x)), input, ...)

@@ -6,8 +6,6 @@ as.matrix.gpusparse <- function(x, ...) scatter(as_csr(x))
 #' @export
 as.array.gpusparse <- as.matrix.gpusparse
 
-dense_if_sparse <- function(x) if (is_sparse(x)) as.matrix(x) else x
-
 #' @export
 as.vector.gpusparse <- function(x, mode = "any") as.vector(as.matrix(x), mode)
 

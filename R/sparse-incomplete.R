@@ -19,8 +19,6 @@ ilugpu <- function(x) placed_like(incomplete_lu(as_csr(x)), x)
 #' @export
 icholgpu <- function(x) placed_like(incomplete_cholesky(as_csr(x)), x)
 
-first_true <- function(mask) host_vector(take(true_positions(mask), 1))
-
 # Returns the `entries` of both factors, and the `pivots`. With a `shift`, they are those of the
 # matrix with its diagonal enlarged by that share.
 factor_in_place <- function(x, shift = 0) {

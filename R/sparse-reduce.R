@@ -1,14 +1,5 @@
 # Reductions of sparse matrices.
 
-# A vector that has the same sum, product and extremes.
-stand_in <- function(x) {
-  if (!is_sparse(x)) {
-    return(x)
-  }
-  x <- as_csr(x)
-  if (length(x$values) < length(x)) concatenate(list(x$values, FALSE)) else x$values
-}
-
 #' @export
 Summary.gpusparse <- function(..., na.rm = FALSE) {
   do.call(.Generic, c(lapply(list(...), stand_in), na.rm = na.rm))

@@ -4,12 +4,6 @@
 # src/math/sparse.h. Saved objects hold this list, so it must keep its form. "Entries" are a list of
 # the device vectors `rows`, `columns` and `values`.
 
-is_sparse <- function(x) inherits(x, "gpusparse")
-
-is_host_sparse <- function(x) {
-  isS4(x) && (methods::is(x, "sparseMatrix") || methods::is(x, "diagonalMatrix"))
-}
-
 most_entries <- .Machine$integer.max - 1
 
 check_entry_count <- function(count) {
@@ -36,9 +30,6 @@ with_values <- function(x, values) {
   x
 }
 
-# The first position, from `from` up to `to`, at which the sorted table reaches each wanted value.
-search_sorted <- function(table, wanted, from = NULL, to = NULL) .Call(C_search, table, wanted, from, to)
-
 # The run that each of `count` elements is in, given where the runs start.
 runs_of <- function(starts, count) stored(search_sorted(starts, positions_to(count) + 1) - 1L)
 
@@ -51,8 +42,6 @@ entries_at <- function(entries, positions) lapply(entries, function(part) stored
 entries_where <- function(entries, mask) entries_at(entries, true_positions(mask))
 
 join_entries <- function(first, second) Map(function(a, b) concatenate(list(a, b)), first, second)
-
-is_nonzero <- function(values) map("|", map("!=", values, 0), map("is.na", values))
 
 # For entries that are sorted and distinct.
 compress <- function(entries, dim, dimnames = NULL) {
@@ -113,10 +102,6 @@ scatter <- function(x, background = FALSE) {
   places <- layout_at(linear_positions(entries_of(x), x$dim))
   out <- assign_at(recycle(background, prod(x$dim)), places, x$values)
   with_attributes(out, list(dim = x$dim, dimnames = x$dimnames))
-}
-
-any_operand <- function(x, name) {
-  if (is_sparse(x) || are_operands(x)) x else if (is_host_sparse(x)) upload_sparse(x) else check_operand(x, name)
 }
 
 # An algorithm's operand, in compressed rows.

@@ -1,4 +1,4 @@
-# Reading, replacing and joining parts of sparse matrices. Subscripts become axes as for dense ones.
+# Reading and replacing parts of sparse matrices. Subscripts become axes as for dense ones.
 
 sparse_axes <- function(x, subscripts) {
   axes <- resolve_subscripts(x, subscripts)
@@ -155,44 +155,3 @@ setMethod("which", "gpusparse", function(x, arr.ind = FALSE, useNames = TRUE) {
   dimnames <- if (useNames) list(names_at(rownames(x), places$rows), c("row", "col"))
   with_attributes(concatenate(places), list(dim = c(length(places$rows), 2), dimnames = dimnames))
 })
-
-diagonal_places <- function(x) list(rows = positions_to(min(x$dim)), columns = positions_to(min(x$dim)))
-
-setMethod("diag", "gpusparse", function(x = 1, nrow, ncol, names = TRUE) {
-  if (!missing(nrow) || !missing(ncol)) abort("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
-  places <- diagonal_places(x)
-  values <- if (inherits(x, "gpubanded")) main_band(x) else values_at(x, places$rows, places$columns)
-  with_attributes(stored(values), list(names = if (names) diagonal_names(x)))
-})
-
-setMethod("diag<-", "gpusparse", function(x, value) {
-  check_diagonal_length(x, value)
-  replace_places(as_csr(x), diagonal_places(x), check_operand(value))
-})
-
-stack_rows <- function(parts) {
-  counts <- vapply(parts, function(x) length(x$values), 1)
-  check_entry_count(sum(counts))
-  starts <- Map(function(x, before) slice(x$starts, 2, nrow(x)) + before, parts, cumsum(counts) - counts)
-  joined <- function(name) concatenate(lapply(parts, .subset2, name))
-  dim <- c(check_extent(sum(vapply(parts, nrow, 1)), "nrow"), ncol(parts[[1]]))
-  new_sparse(dim, concatenate(c(list(1), starts)), joined("columns"), joined("values"))
-}
-
-# Called by bind_arrays(). Columns are joined as the rows of the transposes.
-bind_sparse <- function(name, parts) {
-  parts <- Map(any_operand, without_null(parts), "...")
-  along <- if (name == "cbind") 1 else 2
-  is_matrix <- lengths(lapply(parts, dim)) == 2
-  extent <- bound_extent(parts, is_matrix, along)
-  widths <- ifelse(is_matrix, vapply(parts, function(x) c(dim(x), 1, 1)[[3 - along]], 1), lengths(parts) > 0)
-  rows <- Map(function(x, is_matrix, width) {
-    if (is_matrix) {
-      return(if (along == 1) transpose_sparse(as_csr(x)) else as_csr(x))
-    }
-    as_csr(with_attributes(recycle(x, width * extent), list(dim = c(width, extent))))
-  }, parts, is_matrix, widths)
-  out <- stack_rows(rows)
-  dimnames(out) <- list(joined_labels(parts, is_matrix, along, widths), shared_labels(parts, along, extent))
-  if (along == 1) transpose_sparse(out) else out
-}

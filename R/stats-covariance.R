@@ -68,10 +68,6 @@ associate <- function(data, rule, spearman, correlating) {
   associate_columns(if (spearman) lapply(data, column_ranks) else data, correlating, rule == "pairwise.complete.obs")
 }
 
-column_totals <- function(x, dim, reducer = "sum", na_rm = FALSE) reduce_lines(x, reducer, dim, FALSE, na_rm, "double")
-
-as_double_matrix <- function(x) with_attributes(stored(cast(x, "double")), list(dim = dim(x)))
-
 # Deferred, and in double precision.
 deviations_from <- function(x, means = column_totals(x, dim(x), "mean", na_rm = TRUE)) {
   map("-", x, by_column(means, nrow(x)))
@@ -88,11 +84,6 @@ column_squares <- function(x) {
   squares <- x^2
   on.exit(freegpu(squares))
   column_totals(squares, dim(x))
-}
-
-# `f` of each element of `down` with each of `across`, as a matrix without its `dim`.
-each_with_each <- function(f, down, across) {
-  f(recycle(down, as.double(length(down)) * length(across)), by_column(across, length(down)))
 }
 
 # If the sums may have left the range of their type, it starts again with scaled columns in double.
@@ -148,8 +139,6 @@ associate_directly <- function(data, correlating, pairwise) {
   }
   list(values = out, flat = concatenate(flat), in_range = all(mapply(in_range, data, squares, missing)))
 }
-
-is_zero <- function(x) x == 0 & !is.na(x)
 
 correlation_of <- function(products, spreads, undefined) {
   map("ifelse", undefined, NA, pmax(pmin(cast(products) / spreads, 1), -1))

@@ -1,0 +1,38 @@
+# apply() with a function that is one of the engine's reductions.
+
+setMethod("apply", "gpuarray", function(X, MARGIN, FUN, ..., simplify = TRUE) {
+  FUN <- match.fun(FUN)
+  name <- reducer_name(FUN)
+  if (is.null(name) || !is_matrix_margin(X, MARGIN) || !isTRUE(simplify) || !is_only_na_rm(...)) {
+    return(base::apply(to_host(X), MARGIN, FUN, ..., simplify = simplify))
+  }
+  out <- apply_reducer(X, name, MARGIN == 1, ...length() == 1 && ..1)
+  with_attributes(out, list(names = dimnames(X)[[MARGIN]]))
+})
+
+is_matrix_margin <- function(x, margin) {
+  are_operands(x) && is.matrix(x) && length(x) > 0 && is_number(margin) && margin %in% 1:2
+}
+
+is_only_na_rm <- function(...) ...length() == 0 || identical(...names(), "na.rm") && is_flag(..1)
+
+reducer_name <- function(fun) {
+  known <- list(sum = sum, mean = mean, min = min, max = max, var = stats::var, sd = stats::sd)
+  # An S4 generic made from one of these, by us or by Matrix, does the same on a plain vector.
+  if (methods::is(fun, "standardGeneric") && fun@package %in% c("base", "stats")) {
+    fun <- get0(fun@generic, asNamespace(fun@package))
+  }
+  found <- Position(function(candidate) identical(candidate, fun), known)
+  if (!is.na(found)) names(known)[[found]]
+}
+
+apply_reducer <- function(x, name, by_row, na_rm) {
+  if (name %in% c("var", "sd")) {
+    out <- variance_in_range(x, function(values) reduce_lines(values, "var", dim(x), by_row, na_rm))
+    return(if (name == "sd") map("sqrt", out) else out)
+  }
+  out <- reduce_lines(x, name, dim(x), by_row, na_rm)
+  whole <- !is.double(x) && name %in% c("sum", "min", "max") &&
+    reduce(map("abs", out), "max", na_rm = TRUE) <= .Machine$integer.max
+  if (whole) cast(out, "integer") else out
+}

@@ -1,0 +1,33 @@
+# The position of the largest element in each row.
+
+# R takes this name for a method of max(), as it does base R's. R CMD check then wants the dots and the
+# registration, which an S4 generic could not have.
+#' @rdname pmin
+#' @usage NULL
+#' @rawNamespace export(max.col)
+#' @rawNamespace S3method(max, col)
+max.col <- function(m, ties.method = c("random", "first", "last"), ...) {
+  if (!is_dense(m) || !are_operands(m) || ...length() > 0) {
+    return(base::max.col(to_host(m), ties.method, ...))
+  }
+  ties.method <- match.arg(ties.method)
+  m <- as_matrix(m)
+  reducer <- if (ties.method == "last") "which.max last" else "which.max"
+  best <- reduce_lines(m, reducer, dim(m), TRUE, type = "integer")
+  if (ties.method == "random" && length(m) > 0) break_ties_at_random(m, best) else best
+}
+
+# As in base R, entries tie when within 1e-5 of the largest finite magnitude in their row.
+break_ties_at_random <- function(m, best) {
+  by_row <- function(x, reducer) reduce_lines(x, reducer, dim(m), TRUE, type = "double")
+  values <- cast(m, "double")
+  tolerance <- 1e-5 * by_row(map("ifelse", is.finite(values), abs(values), 0), "max")
+  tied <- map("&", values >= by_row(values, "max") - tolerance, !is.na(best))
+  counts <- by_row(tied, "sum")
+  if (max(counts) <= 1) {
+    return(best)
+  }
+  chosen <- cumsum(counts) - counts + ceiling(counts * stats::runif(nrow(m)))
+  position <- take(true_positions(transpose(tied, nrow(m))), chosen)
+  cast(map("ifelse", is.na(best), NA, (position - 1) %% ncol(m) + 1), "integer")
+}

@@ -1,0 +1,23 @@
+# Giving attributes to the results of the engine, which are bare vectors.
+
+# Only for a result of the engine that nothing else refers to yet.
+with_attributes <- function(fresh, attributes) .Call(C_set_attributes, fresh, attributes)
+
+relabel <- function(x, attributes) with_attributes(cast(x), attributes)
+
+# An in-place write to `x` would reach `x` itself, returned as a result, but not this.
+copy_of <- function(x) relabel(x, attributes(x))
+
+shape_attributes <- c("dim", "dimnames", "names")
+
+shape_of <- function(x) attributes(x)[intersect(shape_attributes, names(attributes(x)))]
+
+all_but_shape <- function(x) attributes(x)[setdiff(names(attributes(x)), shape_attributes)]
+
+extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
+
+dimnames_if_any <- function(...) if (!all(vapply(list(...), is.null, NA))) list(...)
+
+names_at <- function(names, positions) if (!is.null(names)) names[host_vector(positions)]
+
+names_or_blanks <- function(x) if (is.null(names(x))) character(length(x)) else names(x)
