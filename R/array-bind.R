@@ -10,7 +10,7 @@ c.gpuarray <- function(..., recursive = FALSE, use.names = TRUE) {
   if (use.names && (!is.null(names(parts)) || any(lengths(lapply(parts, names)) > 0))) {
     names <- names(do.call(c, lapply(parts, function(x) stats::setNames(raw(length(x)), names(x)))))
   }
-  with_attributes(if (length(parts) == 1) cast(parts[[1]]) else concatenate(parts), list(names = names))
+  with_attributes(if (length(parts) == 1) bare(parts[[1]]) else concatenate(parts), list(names = names))
 }
 
 #' @export

@@ -19,8 +19,7 @@ set_device_method("sweep", c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-"
   steps <- strides_of(extents[order])[order(order)]
   # Only statistics that do not recycle evenly vary along the other dimensions.
   if (size %% length(STATS) == 0) steps[-margin] <- 0 else size <- length(x)
-  # One host number should not promote single precision.
-  if (length(STATS) == 1 && storage_type(x) == "single" && !is_dense(STATS)) STATS <- cast(STATS, "single")
+  if (is.double(STATS) && storage_type(x, STATS) == "single") STATS <- cast(STATS, "single")
   spread <- select(recycle(STATS, size), layout(extents, steps))
   FUN(x, with_attributes(spread, list(dim = extents)), ...)
 })

@@ -44,7 +44,7 @@ creategpu <- function(input, nrow = NULL, ncol = NULL, type = NULL) {
   if (!is.null(nrow) || !is.null(ncol)) {
     attributes <- list(dim = exact_dim(length(input), nrow, ncol))
   }
-  with_attributes(.Call(C_create, input, check_type(type)), attributes)
+  with_attributes(upload(input, check_type(type)), attributes)
 }
 
 exact_dim <- function(length, nrow, ncol) {
@@ -75,7 +75,7 @@ isgpu <- function(x) is_dense(x) || is_sparse(x)
 freegpu <- function(x) {
   if (is_sparse(x)) abort("a sparse matrix shares its parts with others, so remove it with rm() instead")
   if (!is_dense(x)) abort("'x' must be a device array, made by creategpu(), not ", kind_text(x))
-  invisible(.Call(C_free, x))
+  invisible(free_handle(x))
 }
 
 #' Make an array on the device

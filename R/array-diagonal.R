@@ -70,7 +70,7 @@ isSymmetric.gpumatrix <- function(object, tol = 100 * .Machine$double.eps, tol1 
       return(FALSE)
     }
   }
-  nearly_equal(cast(object), stored(transpose(object, n)), tol)
+  nearly_equal(bare(object), stored(transpose(object, n)), tol)
 }
 
 # all.equal()'s measure: the mean difference of the elements that differ, relative to their size.

@@ -25,7 +25,7 @@ extract_elements <- function(x, axes, drop) {
     axes[[1]] <- positions_axis(axis_positions(axes[[1]]), axes[[1]]$largest, TRUE, FALSE)
   }
   places <- layout_of_axes(axes, x)
-  if (layout_length(places) == 1 && is.null(shape$dim)) {
+  if (places$length == 1 && is.null(shape$dim)) {
     return(stats::setNames(.Call(C_element, x, places), shape$names))
   }
   # A stored result does not keep `x` alive, nor make a later assignment to `x` copy it.

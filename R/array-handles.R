@@ -2,7 +2,7 @@
 # the result, so these methods give the result a handle of its own.
 
 own_handle <- function(result, x) {
-  if (is_dense(x) && .Call(C_is_same_object, result, x)) `oldClass<-`(copy_of(x), oldClass(x)) else result
+  if (is_dense(x) && is_same_object(result, x)) `oldClass<-`(copy_of(x), oldClass(x)) else result
 }
 
 #' @export

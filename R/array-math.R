@@ -10,7 +10,7 @@ Math.gpuarray <- function(x, ...) {
       cumsum = ,
       cumprod = ,
       cummax = ,
-      cummin = with_attributes(.Call(C_scan, x, substring(.Generic, 4)), list(names = names(x))),
+      cummin = with_attributes(accumulate(x, substring(.Generic, 4)), list(names = names(x))),
       log = logarithm(x, ...),
       round = to_digits("round", x, 0, ...),
       signif = to_digits("signif", x, 6, ...),

@@ -6,7 +6,7 @@ NULL
 # Without the missing values.
 sorted_values <- function(x, decreasing = FALSE) {
   present <- count_present(x)
-  slice(.Call(C_sort, x, decreasing), 1, present)
+  slice(sort_values(x, decreasing), 1, present)
 }
 
 is_na_last <- function(x) is.logical(x) && length(x) == 1
@@ -51,9 +51,9 @@ order_by <- function(keys, na_last = TRUE, decreasing = FALSE) {
   positions <- NULL
   refine <- function(key, decreasing) {
     if (is.null(positions)) {
-      return(.Call(C_order, key, decreasing))
+      return(order_values(key, decreasing))
     }
-    stored(take(positions, .Call(C_order, take(key, positions), decreasing)))
+    stored(take(positions, order_values(take(key, positions), decreasing)))
   }
   decreasing <- rep_len(decreasing, length(keys))
   for (k in rev(seq_along(keys))) {

@@ -3,8 +3,6 @@
 # Sums of the squares of such numbers, and of their rounding errors, stay well within range.
 is_safe_size <- function(size) size > 1e-100 & size < 1e100
 
-column_sizes <- function(x) column_totals(map("abs", x), dim(x), "max", na_rm = TRUE)
-
 needs_no_scale <- function(x) {
   sizes <- column_sizes(x)
   sizes <= 0 | is_safe_size(sizes)

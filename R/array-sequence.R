@@ -71,4 +71,4 @@ rep_len.gpuarray <- function(x, length.out) {
 }
 
 #' @rawNamespace S3method(rep.int, gpuarray, repeat_unnamed)
-repeat_unnamed <- function(x, times) if (is_dense(x)) rep(cast(x), times) else on_host("rep.int", x, times)
+repeat_unnamed <- function(x, times) if (is_dense(x)) rep(bare(x), times) else on_host("rep.int", x, times)

@@ -34,7 +34,7 @@ resolve_subscript <- function(i, extent, labels, strict) {
   if (strict && is.logical(i) && length(i) > extent) {
     abort("(subscript) logical subscript too long: ", length(i), " for an extent of ", extent)
   }
-  axis <- if (is_dense(i)) device_axis(cast(i), extent) else host_axis(unclass(i), extent, labels)
+  axis <- if (is_dense(i)) device_axis(bare(i), extent) else host_axis(unclass(i), extent, labels)
   if (strict && (axis$largest > extent || is.character(i) && axis$has_na)) {
     abort("subscript out of bounds for an extent of ", extent)
   }

@@ -1,7 +1,10 @@
 # The methods' vocabulary for the engine. These take host or device operands, ignore their
 # attributes, and return new device vectors.
 
-cast <- function(x, type = NULL) .Call(C_cast, x, type)
+# The same values under a new handle, with no attributes.
+bare <- function(x) .Call(C_bare, x)
+
+cast <- function(x, type) .Call(C_cast, x, type)
 
 as_real <- function(x) if (is.double(x)) x else cast(x, "double")
 
@@ -10,17 +13,15 @@ constant <- function(value, type, length) .Call(C_constant, value, type, length)
 identity_matrix <- function(n, type) with_attributes(.Call(C_identity, n, type), list(dim = c(n, n)))
 
 # Row number less column number, for each element of a matrix of this shape.
-below_diagonal <- function(dim) {
-  map("-", recycle(positions_to(dim[[1]]), prod(dim)), by_column(positions_to(dim[[2]]), dim[[1]]))
-}
+below_diagonal <- function(dim) .Call(C_below_diagonal, dim[[1]], dim[[2]])
 
 # A matrix whose column j holds values[j] throughout.
-by_column <- function(values, rows) select(values, layout(c(rows, length(values)), 0:1))
+by_column <- function(values, rows) .Call(C_by_column, values, rows)
 
 # The leading block of a matrix.
-corner <- function(x, dim) with_attributes(select(x, layout(dim, c(1, NROW(x)))), list(dim = dim))
+corner <- function(x, dim) .Call(C_corner, x, dim[[1]], dim[[2]])
 
-upper_triangle <- function(x) map("ifelse", below_diagonal(dim(x)) > 0, 0, x, attributes = shape_of(x))
+upper_triangle <- function(x) with_attributes(.Call(C_upper_triangle, x), shape_of(x))
 
 all_finite <- function(x) reduce(map("is.finite", x), "all", last = FALSE) == 1
 
@@ -40,10 +41,8 @@ true_positions <- function(mask) .Call(C_which, mask)
 
 # See cm_layout in src/graph/layout.h.
 layout <- function(counts, steps, offset = 0, length = prod(counts), positions = list()) {
-  list(offset, length, as.double(counts), as.double(steps), positions)
+  list(counts = as.double(counts), steps = as.double(steps), offset = offset, length = length, positions = positions)
 }
-
-layout_length <- function(layout) layout[[2]]
 
 layout_at <- function(positions) layout(length(positions), 1, positions = list(positions))
 
@@ -55,19 +54,15 @@ assign_at <- function(x, layout, values) .Call(C_assign, x, layout, values)
 spread_rows <- function(values, rows, shape, fill, type) {
   out <- constant(fill, type, prod(shape))
   places <- layout(c(length(rows), shape[[2]]), c(1, shape[[1]]), positions = list(rows, NULL))
-  if (layout_length(places) > 0) assign_at(out, places, values) else out
+  if (places$length > 0) assign_at(out, places, values) else out
 }
 
 take <- function(x, positions) select(x, layout_at(positions))
 
-slice <- function(x, from, count, by = 1) select(x, layout(count, by, from - 1))
+slice <- function(x, from, count, by = 1) .Call(C_slice, x, from, count, by)
 
-recycle <- function(x, length) {
-  if (length(x) == 0) {
-    return(constant(NA, storage_type(x), length))
-  }
-  select(x, layout(length(x), 1, length = length))
-}
+# An empty `x` recycles to NA.
+recycle <- function(x, length) .Call(C_recycle, x, length)
 
 transpose <- function(x, rows) .Call(C_transpose, x, rows)
 
@@ -78,10 +73,8 @@ strides_of <- function(dim) cumprod(c(1, dim))[seq_along(dim)]
 
 host_vector <- function(x) if (is_dense(x)) .Call(C_gather, x, FALSE, FALSE) else as.vector(x)
 
-stored <- function(x) {
-  .Call(C_synchronize, x, FALSE)
-  x
-}
+# Computes `x` now, so that it stops holding its operands and is not computed again.
+stored <- function(x) .Call(C_store, x)
 
 # The first position, from `from` up to `to`, at which the sorted table reaches each wanted value.
 search_sorted <- function(table, wanted, from = NULL, to = NULL) .Call(C_search, table, wanted, from, to)
@@ -98,3 +91,35 @@ each_with_each <- function(f, down, across) {
 }
 
 is_nonzero <- function(values) map("|", map("!=", values, 0), map("is.na", values))
+
+upload <- function(x, type) .Call(C_create, x, type)
+
+free_handle <- function(x) .Call(C_free, x)
+
+is_same_object <- function(x, y) .Call(C_is_same_object, x, y)
+
+# As cumsum() and its kin.
+accumulate <- function(x, reducer) .Call(C_scan, x, reducer)
+
+# Both are stable, and put missing values last.
+sort_values <- function(x, decreasing) .Call(C_sort, x, decreasing)
+
+order_values <- function(x, decreasing) .Call(C_order, x, decreasing)
+
+# Free of overflow and underflow.
+euclidean_norm <- function(x) .Call(C_norm2, x)
+
+dot_product <- function(x, y) .Call(C_dot, x, y)
+
+# Of absolute values.
+largest_line_sum <- function(x, by_row) .Call(C_largest_line_sum, x, by_row)
+
+column_sizes <- function(x) .Call(C_column_sizes, x)
+
+# With no `y`, the lower triangle for `x` with itself.
+distances <- function(metric, x, y = NULL) .Call(C_distances, metric, x, y)
+
+# Runs a sampler of src/math/samplers.h, from the two words of a key and the four of a counter.
+sample_from <- function(sampler, n, parameters, key, counter, type) {
+  .Call(C_sample, sampler, n, parameters, list(key = key, counter = counter), type)
+}

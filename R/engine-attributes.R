@@ -3,7 +3,7 @@
 # Only for a result of the engine that nothing else refers to yet.
 with_attributes <- function(fresh, attributes) .Call(C_set_attributes, fresh, attributes)
 
-relabel <- function(x, attributes) with_attributes(cast(x), attributes)
+relabel <- function(x, attributes) with_attributes(bare(x), attributes)
 
 # An in-place write to `x` would reach `x` itself, returned as a result, but not this.
 copy_of <- function(x) relabel(x, attributes(x))

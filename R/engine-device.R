@@ -70,7 +70,7 @@ gpudevice <- function(i = NULL) {
 #' @rdname gpubackend
 #' @export
 gpusync <- function(...) {
-  .Call(C_synchronize, list(...), TRUE)
+  .Call(C_synchronize, list(...))
   invisible(if (...length() > 0) ..1)
 }
 

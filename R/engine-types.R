@@ -1,20 +1,20 @@
 # Element types, and the rules by which they combine.
 
-storage_type <- function(x) {
-  if (is.list(x) && is_sparse(x)) x <- sparse_values(x)
-  if (.Call(C_is_single, x)) "single" else typeof(x)
-}
+# These three apply the engine's rules of promotion to their arguments, and move no data.
 
-# The type of a result that need not be a whole number.
-real_type <- function(x) if (storage_type(x) == "single") "single" else "double"
+# The type of a sum, or of one operand its own.
+storage_type <- function(...) .Call(C_result_type, list(...), "common")
 
-# The type in which a system is solved.
-solution_type <- function(a, b) if (real_type(a) == "single" && storage_type(b) != "double") "single" else "double"
+# The type of a quotient, a product of matrices or a solution.
+real_type <- function(...) .Call(C_result_type, list(...), "real")
+
+# The type of an array that holds the values of them all.
+holding_type <- function(...) .Call(C_result_type, list(...), "holding")
 
 index_type <- function(extent) if (extent > .Machine$integer.max) "double" else "integer"
 
 as_count <- function(x) as.vector(x, index_type(x))
 
-epsilon_of <- function(values) if (real_type(values) == "single") 2^-23 else 2^-52
+epsilon_of <- function(...) .Call(C_type_traits, real_type(...))$epsilon
 
-smallest_normal <- function(values) if (real_type(values) == "single") 2^-126 else 2^-1022
+smallest_normal <- function(x) .Call(C_type_traits, real_type(x))$smallest_normal

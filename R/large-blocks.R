@@ -8,7 +8,7 @@ block_height <- function(rows, width) {
   per_row <- 8 * (8 * width + 48)
   fixed <- 8 * 4 * width^2
   wanted <- fixed + per_row * rows
-  room <- .Call(C_room, wanted)
+  room <- device_room(wanted)
   height <- 2^floor(log2(max((room - fixed) / per_row, 1)))
   if (room >= wanted || height < 2 * width) rows else height
 }
@@ -26,7 +26,7 @@ row_block <- function(x, first, count) {
   values <- if (is_dense(x)) {
     select(as_real(x), layout(c(count, NCOL(x)), c(1, NROW(x)), first - 1))
   } else {
-    .Call(C_upload_rows, x, first, count)
+    upload_rows(x, first, count)
   }
   with_attributes(values, list(dim = if (is.matrix(x)) c(count, ncol(x))))
 }
@@ -41,7 +41,7 @@ fold_blocks <- function(data, height, f, combine = function(so_far, more) c(so_f
   for (first in seq(1, by = height, length.out = ceiling(rows / max(height, 1)))) {
     progress(percent_text((first - 1) / rows))
     # Now the last block is garbage, and cheap to collect. A collection in mid-block would age it.
-    if (first > 1) .Call(C_collect)
+    if (first > 1) collect_young_garbage()
     out <- combine(out, f(lapply(without_null(data), row_block, first, min(height, rows - first + 1))))
   }
   out

@@ -68,7 +68,7 @@ addgpu <- function(x, y, type = NULL) {
     return(map_pair(function(a, b) map("+", a, b), in_precision(x, type), in_precision(y, type)))
   }
   check_same_length(x, y)
-  in_tiles(type, function(type, report) .Call(C_host_add, x, y, shape_of(if (NCOL(x) != 1) x else y), type, report))
+  in_tiles(type, function(type, report) tiled_add(x, y, shape_of(if (NCOL(x) != 1) x else y), type, report))
 }
 
 #' @rdname mmgpu
@@ -79,7 +79,7 @@ tgpu <- function(X, type = NULL) {
     return(placed_like(t(in_precision(real_operand(X), type)), X))
   }
   shape <- transposed_attributes(X, shape_of(X))
-  in_tiles(type, function(type, report) .Call(C_host_transpose, X, shape, type, report))
+  in_tiles(type, function(type, report) tiled_transpose(X, shape, type, report))
 }
 
 check_precision <- function(type) if (is.null(type)) "double" else check_type(type, c("double", "single"))
@@ -94,9 +94,9 @@ in_tiles <- function(type, run) {
 
 named_product <- function(name, x, y, trans_x, trans_y, type) {
   if (!any_on_device(x, y)) {
-    out <- in_tiles(type, function(type, report) .Call(C_host_product, x, y, trans_x, trans_y, type, report))
+    out <- in_tiles(type, function(type, report) tiled_product(x, y, trans_x, trans_y, type, report))
     return(if (is.null(out)) on_host(name, x, y) else out)
   }
   first <- in_precision(x, type)
-  product(name, first, if (.Call(C_is_same_object, x, y)) first else in_precision(y, type), trans_x, trans_y)
+  product(name, first, if (is_same_object(x, y)) first else in_precision(y, type), trans_x, trans_y)
 }

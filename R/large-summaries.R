@@ -2,7 +2,7 @@
 
 # An upper triangle with the cross product of `x`, and no more rows than columns.
 triangular_factor <- function(x) {
-  if (nrow(x) >= ncol(x)) .Call(C_triangular_factor, x) else stored(upper_triangle(.Call(C_householder, x)$packed))
+  if (nrow(x) >= ncol(x)) tall_triangle(x) else stored(upper_triangle(householder_factors(x)$packed))
 }
 
 # A summary stands for some rows, in a size that does not grow with their number. It has any of a
@@ -49,7 +49,7 @@ compress_rows <- function(data, height, matrix_of, spared = 0) {
       }
       padded <- zerosgpu(nrow(qr$qr), ncol(y))
       padded[seq_len(qr$rank), ] <- next_rows(qr$rank)
-      rbind(top, gathergpu(reflect(qr, padded, FALSE)))
+      rbind(top, gathergpu(apply_q(qr, padded, FALSE)))
     })
   }
   list(stack = each_block(function(top, qr) rbind(top, if (!is.null(qr)) gathergpu(qr.R(qr)))), expand = expand)

@@ -68,7 +68,7 @@ take_device <- function(device) {
 
 share_memory <- function(sharers) {
   limit <- getOption("cudamatrix.memory_limit")
-  if (sharers > 1) limit <- min(limit, floor(0.9 * .Call(C_capacity) / sharers))
+  if (sharers > 1) limit <- min(limit, floor(0.9 * device_capacity() / sharers))
   options(cudamatrix.memory_limit = limit)
   if (is.null(limit)) NA_real_ else limit
 }

@@ -16,12 +16,12 @@ chol.gpuarray <- function(x, pivot = FALSE, tol = -1, ...) {
 
 # These two return NULL if `a` is not finite.
 plain_cholesky <- function(a) {
-  out <- .Call(C_cholesky, a)
+  out <- cholesky_factor(a)
   if (!is.null(out)) with_attributes(out, attributes(a))
 }
 
 pivoted_cholesky <- function(a, tol) {
-  out <- .Call(C_pivoted_cholesky, a, check_tolerance(tol))
+  out <- pivoted_cholesky_factor(a, check_tolerance(tol))
   if (is.null(out)) {
     return(NULL)
   }

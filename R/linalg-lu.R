@@ -4,7 +4,7 @@
 determinant.gpuarray <- function(x, logarithm = TRUE, ...) {
   usable <- are_operands(x) && is.matrix(x) && length(x) > 0 && is_flag(logarithm)
   if (usable && nrow(x) != ncol(x)) abort("'x' must be a square matrix, not ", shape_text(x))
-  lu <- if (usable) .Call(C_lu, x, FALSE, FALSE)
+  lu <- if (usable) lu_factors(x)
   if (is.null(lu)) {
     return(on_host("determinant", x, logarithm, ...))
   }
@@ -41,7 +41,7 @@ lugpu <- function(x) {
   lu <- if (length(a) == 0) {
     list(packed = a, pivot = seq_len(nrow(a)), rcond = NA_real_)
   } else {
-    .Call(C_lu, a, nrow(a) == ncol(a), FALSE)
+    lu_factors(a, with_rcond = nrow(a) == ncol(a))
   }
   if (is.null(lu)) abort("infinite or missing values in 'x'")
   pivot <- as.integer(lu$pivot)

@@ -18,9 +18,9 @@ setMethod("norm", c("gpuarray", "character"), function(x, type, ...) {
   if (!is.matrix(x)) abort("'A' must be a numeric matrix, not a vector of ", shape_text(x))
   switch(EXPR = code,
     F = ,
-    E = .Call(C_norm2, x),
+    E = euclidean_norm(x),
     M = reduce(map("abs", x), "max"),
-    .Call(C_largest_line_sum, x, code == "I")
+    largest_line_sum(x, code == "I")
   )
 })
 
@@ -33,11 +33,11 @@ setMethod("rcond", c("gpuarray", "character"), function(x, norm, triangular = FA
 # Returns NULL if `x` is not finite.
 reciprocal_condition <- function(x, infinity_norm, triangular) {
   if (nrow(x) != ncol(x)) {
-    .Call(C_triangle_rcond, qr.R(upright_qr(x)), infinity_norm)
+    triangle_rcond(qr.R(upright_qr(x)), infinity_norm)
   } else if (triangular) {
-    .Call(C_triangle_rcond, x, infinity_norm)
+    triangle_rcond(x, infinity_norm)
   } else {
-    .Call(C_lu, x, TRUE, infinity_norm)$rcond
+    lu_factors(x, TRUE, infinity_norm)$rcond
   }
 }
 

@@ -2,7 +2,7 @@
 # crossprod and tcrossprod since 4.4.
 
 product <- function(name, x, y, trans_x, trans_y) {
-  out <- .Call(C_product, x, y, trans_x, trans_y)
+  out <- matrix_product(x, y, trans_x, trans_y)
   if (!is.null(out)) {
     return(out)
   }

@@ -19,14 +19,14 @@ qr.gpuarray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
   if (length(x) == 0) {
     return(qr.default(gathergpu(x), tol))
   }
-  factors <- .Call(C_householder, x)
-  columns <- .Call(C_rank_columns, factors$packed, tol)
+  factors <- householder_factors(x)
+  columns <- rank_columns(factors$packed, tol)
   pivoted_qr(x, columns$pivot, columns$rank, factors)
 }
 
 # `factors`, if given, are those of `x` with its columns in their own order.
-pivoted_qr <- function(x, pivot, rank, factors = .Call(C_householder, x)) {
-  if (is.unsorted(pivot)) factors <- .Call(C_householder, x[, pivot, drop = FALSE])
+pivoted_qr <- function(x, pivot, rank, factors = householder_factors(x)) {
+  if (is.unsorted(pivot)) factors <- householder_factors(x[, pivot, drop = FALSE])
   # LINPACK leaves the sizes of the last row's entries where there is no reflector.
   n <- as.double(nrow(x))
   unused <- map("abs", slice(factors$packed, n * n, max(ncol(x) - n + 1, 0), n))
@@ -42,16 +42,16 @@ pivoted_qr <- function(x, pivot, rank, factors = .Call(C_householder, x)) {
 }
 
 # Q y or Q' y, from the first `k` reflectors.
-reflect <- function(qr, y, transposed, k = qr$rank) {
+apply_q <- function(qr, y, transposed, k = qr$rank) {
   heads <- slice(qr$qraux, 1, min(k, nrow(qr$qr) - 1))
-  with_attributes(.Call(C_reflect, qr$qr, heads, y, transposed), attributes(y))
+  with_attributes(apply_reflectors(qr$qr, heads, y, transposed), attributes(y))
 }
 
 # The part of `y` inside, or else outside, the span of the first `k` columns.
 project <- function(qr, y, inside, k = qr$rank) {
-  effects <- reflect(qr, y, TRUE, k)
+  effects <- apply_q(qr, y, TRUE, k)
   kept <- recycle((positions_to(NROW(y)) <= k) == inside, length(y))
-  reflect(qr, map("ifelse", kept, effects, 0, attributes = attributes(y)), FALSE, k)
+  apply_q(qr, map("ifelse", kept, effects, 0, attributes = attributes(y)), FALSE, k)
 }
 
 # Whether the device can apply this factorization to `y`. Base R decides what NA and Inf do.
@@ -70,11 +70,11 @@ set_qr_method <- function(name, method) {
 }
 
 set_qr_method("qr.qy", function(qr, y) {
-  if (applies_to(qr, y)) reflect(qr, y, FALSE) else on_host("qr.qy", qr, y)
+  if (applies_to(qr, y)) apply_q(qr, y, FALSE) else on_host("qr.qy", qr, y)
 })
 
 set_qr_method("qr.qty", function(qr, y) {
-  if (applies_to(qr, y)) reflect(qr, y, TRUE) else on_host("qr.qty", qr, y)
+  if (applies_to(qr, y)) apply_q(qr, y, TRUE) else on_host("qr.qty", qr, y)
 })
 
 set_qr_method("qr.resid", function(qr, y) {
@@ -99,7 +99,7 @@ set_qr_method("qr.coef", function(qr, y) {
 coefficients_of <- function(qr, y, aliased) {
   k <- qr$rank
   shape <- c(ncol(qr$qr), NCOL(y))
-  effects <- as_matrix(reflect(qr, y, TRUE))
+  effects <- as_matrix(apply_q(qr, y, TRUE))
   solved <- if (k > 0 && length(y) > 0) {
     if (any(slice(qr$qr, 1, k, nrow(qr$qr) + 1) == 0)) abort("exact singularity in 'qr.coef'")
     backsolve(qr$qr, effects, k)
@@ -129,7 +129,7 @@ setMethod("qr.Q", "gpuqr", function(qr, complete = FALSE, Dvec) {
   if (!are_operands(Dvec) || length(Dvec) < dim[[2]] || !all_finite(Dvec)) {
     return(on_host("qr.Q", qr, complete, Dvec))
   }
-  reflect(qr, rectangular_diagonal(slice(Dvec, 1, dim[[2]]), dim, real_type(qr$qr)), FALSE)
+  apply_q(qr, rectangular_diagonal(slice(Dvec, 1, dim[[2]]), dim, real_type(qr$qr)), FALSE)
 })
 
 setMethod("qr.X", "gpuqr", function(qr, complete = FALSE, ncol) {
@@ -145,7 +145,7 @@ setMethod("qr.X", "gpuqr", function(qr, complete = FALSE, ncol) {
     padded <- rectangular_diagonal(rep(1, width), c(extents[[1]], width), real_type(r))
     r <- with_attributes(assign_at(padded, layout(length(r), 1), r), shape_of(padded))
   }
-  out <- reflect(qr, r, FALSE)
+  out <- apply_q(qr, r, FALSE)
   if (pivoted) out[, c(order(qr$pivot), p + seq_len(width - p)), drop = FALSE] else out
 })
 
@@ -168,7 +168,7 @@ solve_by_qr <- function(qr, b) {
 
 # Q itself is not needed here, which lets a tall matrix take the faster way to R.
 least_squares <- function(a, b, tol) {
-  fit <- .Call(C_least_squares, a, b, tol, FALSE)
+  fit <- tall_least_squares(a, b, tol)
   check_full_rank(fit$rank, a)
   label_coefficients(fit$coefficients, ncol(a), colnames(a), b)
 }

@@ -23,7 +23,7 @@ setMethod("solve", c("matrix", "gpusparse"), function(a, b, ...) solve.gpuarray(
 # Returns NULL if `a` is not finite.
 solve_system <- function(a, b, tol) {
   system <- check_system(a, b, tol, rownames(a), colnames(a))
-  out <- .Call(C_solve, a, system$b, system$tol)
+  out <- lu_solve(a, system$b, system$tol)
   if (!is.null(out)) with_attributes(out, system$shape)
 }
 
@@ -43,9 +43,7 @@ check_system <- function(a, b, tol, equations, unknowns) {
       shape_text(a), ")"
     )
   }
-  if (is.null(tol)) {
-    tol <- if (solution_type(a, b) == "single") 2^-23 else .Machine$double.eps
-  }
+  if (is.null(tol)) tol <- epsilon_of(a, b)
   shape <- if (is.matrix(b)) {
     list(dim = b_dim, dimnames = dimnames_if_any(unknowns, colnames(b)))
   } else {
@@ -66,7 +64,7 @@ solve_triangular <- function(r, x, k, upper.tri, transpose) {
       shape_text(x), ")"
     )
   }
-  out <- .Call(C_backsolve, r, b, k, check_flag(upper.tri), check_flag(transpose))
+  out <- substitute_triangle(r, b, k, check_flag(upper.tri), check_flag(transpose))
   with_attributes(out, list(dim = if (is.matrix(x)) c(k, ncol(b))))
 }
 

@@ -3,13 +3,12 @@
 #' @exportMethod svd La.svd eigen
 NULL
 
-# See cm_svd() for `slack`.
 decompose_svd <- function(x, nu, nv, slack = 10) {
   x <- as_matrix(x)
   if (length(x) == 0) abort("a dimension is zero: 'x' is ", shape_text(x))
   counts <- c(if (is.null(nu)) min(dim(x)) else check_count(nu), if (is.null(nv)) min(dim(x)) else check_count(nv))
   # Base R gives all the vectors of a side when asked for more.
-  .Call(C_svd, x, pmin(as.double(counts), dim(x)), slack)[c(TRUE, counts > 0)]
+  singular_triplets(x, min(counts[[1]], nrow(x)), min(counts[[2]], ncol(x)), slack)[c(TRUE, counts > 0)]
 }
 
 singular_values <- function(x) host_vector(decompose_svd(x, 0, 0)$d)
@@ -40,7 +39,7 @@ decompose_eigen <- function(x, symmetric, only_values) {
   if (nrow(x) == 0) abort("0 x 0 matrix")
   if (nrow(x) != ncol(x)) abort("non-square matrix in 'eigen': 'x' is ", shape_text(x))
   symmetric <- if (is.null(symmetric)) isSymmetric(x) else check_flag(symmetric)
-  raw <- .Call(C_eigen, x, symmetric, !only_values)
+  raw <- eigenpairs(x, symmetric, !only_values)
   if (is.null(raw)) {
     return(NULL)
   }

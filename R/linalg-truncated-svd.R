@@ -11,7 +11,7 @@ uses_krylov <- function(x, k) 2 * krylov_blocks * krylov_width(k) <= min(dim(x))
 must_stream_svd <- function(x, k) {
   # The method holds `x` once, and factors matrices that are narrower.
   wanted <- 8 * (length(x) + 8 * krylov_blocks * krylov_width(k) * sum(dim(x)))
-  if (uses_krylov(x, k)) !is_dense(x) && .Call(C_room, wanted) < wanted else !is.null(streaming_height(x))
+  if (uses_krylov(x, k)) !is_dense(x) && device_room(wanted) < wanted else !is.null(streaming_height(x))
 }
 
 times <- function(x, v) if (isgpu(x)) x %*% v else mmgpu(x, gathergpu(v))

@@ -91,23 +91,23 @@ fit_linear <- function(model, tol) {
 }
 
 split_response <- function(model, fit) {
-  y <- cast(model$y)
+  y <- bare(model$y)
   if (is.null(model$root)) {
-    return(list(residuals = fit$residuals, fitted.values = y - cast(fit$residuals)))
+    return(list(residuals = fit$residuals, fitted.values = y - bare(fit$residuals)))
   }
   counted <- model$root > 0
   predicted <- multiply_dense(model$x, fit$coefficients)
-  residuals <- stored(map("ifelse", counted, cast(fit$residuals) / model$root, y - predicted))
+  residuals <- stored(map("ifelse", counted, bare(fit$residuals) / model$root, y - predicted))
   list(residuals = residuals, fitted.values = map("ifelse", counted, y - residuals, predicted))
 }
 
 # For any shape and rank. Aliased columns get coefficients of zero.
 fit_least_squares <- function(a, b, tol, with_residuals = FALSE) {
   p <- ncol(a)
-  fit <- if (nrow(a) >= p && p > 0) .Call(C_least_squares, a, b, tol, with_residuals) else qr.gpuarray(a, tol)
+  fit <- if (nrow(a) >= p && p > 0) tall_least_squares(a, b, tol, with_residuals) else qr.gpuarray(a, tol)
   out <- list(rank = fit$rank, pivot = fit$pivot)
   kept <- fit$pivot[seq_len(fit$rank)]
-  if (fit$rank < p && fit$rank > 0) fit <- .Call(C_least_squares, a[, kept, drop = FALSE], b, 0, with_residuals)
+  if (fit$rank < p && fit$rank > 0) fit <- tall_least_squares(a[, kept, drop = FALSE], b, 0, with_residuals)
   spread <- function(values, width) spread_rows(values, kept, c(p, width), 0, real_type(a))
   out$coefficients <- with_attributes(spread(fit$coefficients, NCOL(b)), list(dim = c(p, NCOL(b))))
   out$aliased <- !seq_len(p) %in% kept

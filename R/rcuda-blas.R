@@ -51,8 +51,10 @@ run_blas <- function(routine, name, a, b, target, a_shape = matrix_shape(a),
                      target_shape = matrix_shape(target), m = target_shape[[1]],
                      n = target_shape[[2]], k = 0, ku = 0, alpha = 1, beta = 0, trans_a = FALSE,
                      trans_b = FALSE, upper = FALSE, unit = FALSE, right = FALSE) {
-  invisible(.Call(
-    C_blas, routine, name, list(a, b, target), c(a_shape, b_shape, target_shape),
-    c(trans_a, trans_b, upper, unit, right), c(m, n, k, ku, check_number(alpha), check_number(beta))
-  ))
+  call <- list(
+    a_shape = a_shape, b_shape = b_shape, c_shape = target_shape, m = m, n = n, k = k, ku = ku,
+    alpha = check_number(alpha), beta = check_number(beta), trans_a = trans_a, trans_b = trans_b, upper = upper,
+    unit = unit, right = right
+  )
+  invisible(call_blas(routine, a, b, target, name, call))
 }

@@ -37,11 +37,6 @@ NULL
 
 magnitudes <- function(input) map("abs", as_real(check_operand(input)))
 
-# See cm_r_overwrite().
-overwrite <- function(target, name, values, alpha = NULL) {
-  invisible(.Call(C_overwrite, target, name, values, alpha))
-}
-
 #' @rdname blas1
 #' @export
 amaxgpu <- function(input) extreme_position(magnitudes(input), "which.max")
@@ -56,7 +51,7 @@ asumgpu <- function(input) reduce(magnitudes(input), "sum")
 
 #' @rdname blas1
 #' @export
-nrm2gpu <- function(input) .Call(C_norm2, check_operand(input))
+nrm2gpu <- function(input) euclidean_norm(check_operand(input))
 
 #' @rdname blas1
 #' @export
@@ -64,7 +59,7 @@ dotgpu <- function(x, y) {
   x <- check_operand(x)
   y <- check_operand(y)
   check_same_length(x, y)
-  .Call(C_dot, x, y)
+  dot_product(x, y)
 }
 
 #' @rdname blas1
@@ -89,7 +84,7 @@ scalgpu <- function(x, alpha = 1) overwrite(x, "x", NULL, check_number(alpha))
 
 exchange <- function(x, y, rotation) {
   check_same_length(x, y)
-  .Call(C_exchange, x, y, rotation)
+  swap_or_rotate(x, y, rotation)
   invisible(list(x = x, y = y))
 }
 
@@ -99,4 +94,4 @@ swapgpu <- function(x, y) exchange(x, y, NULL)
 
 #' @rdname blas1
 #' @export
-rotgpu <- function(x, y, c, s) exchange(x, y, base::c(check_number(c), check_number(s)))
+rotgpu <- function(x, y, c, s) exchange(x, y, list(cosine = check_number(c), sine = check_number(s)))

@@ -67,8 +67,8 @@ dividegpu <- operator_of_pair("/")
 #' @export
 betagpu <- function(x, y) {
   extended_beta <- function(a, b) {
-    a <- cast(a)
-    b <- cast(b)
+    a <- bare(a)
+    b <- bare(b)
     map("ifelse", a < 0 | b < 0, gamma(a) / gamma(a + b) * gamma(b), beta(a, b))
   }
   map_pair(extended_beta, x, y, shape_of_x = TRUE)
@@ -162,7 +162,7 @@ mvgpu <- function(X, y) {
   shape <- matrix_shape(a, name = "X")
   check_conformable(shape[[2]] == vector_length(x, "y"), X = a, y = x)
   out <- multiply_matrices(as_matrix(a), relabel(x, list(dim = c(length(x), 1))))
-  placed_like(cast(out), X, y)
+  placed_like(bare(out), X, y)
 }
 
 #' @rdname named

@@ -43,7 +43,7 @@ bandedgpu <- function(x, offsets = NULL) {
 new_banded <- function(dim, offsets, diagonals, dimnames = NULL) {
   parts <- list(
     dim = as.integer(dim), dimnames = dimnames, offsets = stored(cast(offsets, "integer")),
-    diagonals = stored(cast(diagonals))
+    diagonals = stored(bare(diagonals))
   )
   structure(parts, class = c("gpubanded", "gpusparse"))
 }
@@ -58,8 +58,7 @@ from_diagonals <- function(x, offsets) {
   n <- if (listed) order_of_diagonals(lengths(x), abs(offsets)) else nrow(x)
   if (any(abs(offsets) >= n)) abort("'offsets' must lie between ", 1 - n, " and ", n - 1, " for a matrix of order ", n)
   if (!listed) x <- lapply(seq_len(count), function(k) slice(x, (k - 1) * as.double(n) + 1, n))
-  # The engine decides whether a host number promotes single precision.
-  type <- real_type(concatenate(lapply(x, function(band) if (length(band) == 1) band else slice(band, 1, 1))))
+  type <- if (do.call(holding_type, unname(x)) == "single") "single" else "double"
   bands <- lapply(order(offsets), function(k) {
     outside <- constant(0, type, abs(offsets[[k]]))
     inside <- cast(recycle(x[[k]], n - length(outside)), type)

@@ -31,7 +31,7 @@ factor_in_place <- function(x, shift = 0) {
     entries$values <- map("ifelse", entries$rows == entries$columns, entries$values * (1 + shift), entries$values)
   }
   x <- compress(entries, x$dim)
-  x <- with_values(x, .Call(C_incomplete_lu, x))
+  x <- with_values(x, incomplete_factor_values(x))
   list(entries = entries_of(x), pivots = diag(x))
 }
 

@@ -92,7 +92,7 @@ iterate <- function(method, A, b, x0, tol, maxit, preconditioner, omega = 1, res
   check_square(a, "A")
   check_finite(any_values(a), "A")
   rhs <- system_vector(b, a, "b")
-  type <- solution_type(a, b)
+  type <- real_type(a, b)
   goal <- if (!is.null(tol)) check_tolerance(tol) else if (type == "single") 1e-5 else 1e-8
   if (goal < 0) abort("invalid 'tol' argument: it must not be negative")
   start <- if (is.null(x0)) constant(0, type, nrow(a)) else system_vector(x0, a, "x0")
@@ -116,7 +116,7 @@ iterate <- function(method, A, b, x0, tol, maxit, preconditioner, omega = 1, res
   abort_not_converged(c(result_of(run), run["best"]), run$outcome, goal)
 }
 
-# What cm_r_iterate() takes.
+# What krylov_run() takes.
 preconditioner_parts <- function(choice, a, fields) {
   if (is.character(choice) && length(choice) == 1 && choice %in% c("none", "jacobi", "ichol", "ilu")) {
     return(switch(choice,
@@ -131,7 +131,7 @@ preconditioner_parts <- function(choice, a, fields) {
   } else if (is.list(choice) && is_factor(choice$L) && is_factor(choice$U)) {
     lapply(choice[c("L", "U")], as_csr)
   }
-  if (is.null(pair) || !identical(lapply(list(t(pair[[1]]), pair[[2]]), triangle_side), list("upper", "upper"))) {
+  if (is.null(pair) || !identical(lapply(list(t(pair$L), pair$U), triangle_side), list("upper", "upper"))) {
     abort(
       "'preconditioner' must be \"none\", \"jacobi\", \"ichol\", \"ilu\", or the result of icholgpu() or ilugpu() ",
       "for a matrix of ", shape_text(a)
@@ -141,7 +141,7 @@ preconditioner_parts <- function(choice, a, fields) {
   pair
 }
 
-cholesky_pair <- function(upper) list(transpose_sparse(upper), upper)
+cholesky_pair <- function(upper) list(L = transpose_sparse(upper), U = upper)
 
 #' @export
 print.gpuiteration <- function(x, ...) {

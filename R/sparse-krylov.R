@@ -1,11 +1,7 @@
 # Runs an iterative method on checked operands, and explains how the run ended.
 
-# In the order of cm_method and of cm_outcome.
-iterative_methods <- c("Jacobi", "conjugate gradients", "BiCGSTAB", "GMRES")
-iteration_outcomes <- c("solved", "did not converge", "broke down", "diverged", "stagnated")
-
 # Returns the last iterate `x`, the `residuals` and the `outcome`. `b` has the solution's type, and
-# `preconditioner` is what cm_r_iterate() takes.
+# `preconditioner` is what krylov_run() takes.
 run_iteration <- function(method, a, b, start, preconditioner, tol, most, omega = 1, restart = 1) {
   # A preconditioner keeps the squares of products with the matrix in range by itself.
   scale <- if (is.null(preconditioner)) safe_scale(any_values(a)) else 1
@@ -17,10 +13,10 @@ run_iteration <- function(method, a, b, start, preconditioner, tol, most, omega 
   progress <- progress_meter(paste(method, "iteration"))
   on.exit(progress(NULL))
   report <- function(done, residual) progress(paste0(count_text(done), ", relative residual ", signif(residual, 3)))
-  settings <- c(match(method, iterative_methods) - 1, tol, most, omega, restart)
-  raw <- .Call(C_iterate, a, b, start, preconditioner, settings, report)
-  x <- if (scale != 1) raw$x * scale else raw$x
-  list(x = x, residuals = raw$residuals, outcome = iteration_outcomes[[raw$outcome + 1]])
+  settings <- list(method = method, tol = tol, most = most, omega = omega, restart = restart)
+  run <- krylov_run(a, b, start, preconditioner, settings, report)
+  if (scale != 1) run$x <- run$x * scale
+  run
 }
 
 last_residual <- function(run) run$residuals[[length(run$residuals)]]
@@ -32,7 +28,7 @@ is_at_rounding_level <- function(a, b, run) {
     return(FALSE)
   }
   terms <- multiply_dense(abs(a), abs(run$x)) + abs(b)
-  last_residual(run) <= 2 * epsilon_of(b) * .Call(C_norm2, terms) / .Call(C_norm2, b)
+  last_residual(run) <= 2 * epsilon_of(b) * euclidean_norm(terms) / euclidean_norm(b)
 }
 
 # Gives a failed run the iterate with the least residual, and its number as `best`. Saving iterates on

@@ -74,7 +74,7 @@ combine_with_dense <- function(f, x, other, may_stay_sparse) {
   }
   check_recycling(x, other)
   stays_dense <- is.matrix(other) && !may_stay_sparse
-  other <- cast(other)
+  other <- bare(other)
   background <- f(zero_of(x), other)
   if (size == nrow(x) && !stays_dense && stays_banded(x, background)) {
     x$diagonals <- f(x$diagonals, other)

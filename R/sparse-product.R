@@ -1,19 +1,19 @@
 # Products with a sparse or banded factor.
 
 # a x for a dense `x` and any `a`, with no attributes.
-multiply_dense <- function(a, x) cast(.Call(C_product, a, x, FALSE, FALSE))
+multiply_dense <- function(a, x) bare(matrix_product(a, x))
 
-# Brings the factors to a form that cm_r_product() takes, unless both are sparse.
+# Brings the factors to a form that matrix_product() takes, unless both are sparse.
 sparse_product <- function(x, y, trans_x, trans_y) {
-  factors <- lapply(list(any_operand(x, "x"), any_operand(y, "y")), function(x) if (length(dim(x)) == 2) x else cast(x))
+  factors <- lapply(list(any_operand(x, "x"), any_operand(y, "y")), function(x) if (length(dim(x)) == 2) x else bare(x))
   x <- factors[[1]]
   y <- factors[[2]]
   if (!is_sparse(x)) {
-    return(.Call(C_product, x, if (trans_y) y else t(y), trans_x, TRUE))
+    return(matrix_product(x, if (trans_y) y else t(y), trans_x, TRUE))
   }
   if (trans_x) x <- t(x)
   if (!is_sparse(y)) {
-    return(.Call(C_product, x, y, FALSE, trans_y))
+    return(matrix_product(x, y, FALSE, trans_y))
   }
   if (trans_y) y <- t(y)
   if (ncol(x) != nrow(y)) abort("non-conformable arguments: 'x' acts as ", shape_text(x), " and 'y' as ", shape_text(y))
@@ -26,7 +26,7 @@ multiply_sparse <- function(a, b, most_terms = 2^27) {
   lengths <- stored(take(row_lengths(b), a$columns))
   terms <- reduce(lengths, "sum")
   at_once <- function() {
-    parts <- if (terms > 0) .Call(C_sparse_product, a, b)
+    parts <- if (terms > 0) csr_product(a, b)
     if (is.null(parts)) {
       return(multiply_by_sorting(a, b))
     }

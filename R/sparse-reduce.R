@@ -46,7 +46,7 @@ setMethod("norm", c("gpusparse", "character"), function(x, type, ...) {
   }
   switch(EXPR = code,
     F = ,
-    E = .Call(C_norm2, sparse_values(x)),
+    E = euclidean_norm(sparse_values(x)),
     "2" = svdgpu(x, k = 1)$d[[1]],
     max(row_totals(abs(if (code == "I") x else t(x))))
   )

@@ -17,7 +17,7 @@ solve.gpusparse <- function(a, b, ..., tol = NULL) {
 }
 
 solve_for_dense <- function(a, b, tol) {
-  type <- solution_type(a, b)
+  type <- real_type(a, b)
   rhs <- with_attributes(stored(cast(b, type)), list(dim = c(nrow(a), length(b) / nrow(a))))
   finite <- length(rhs) > 0 && all_finite(rhs) && all_finite(sparse_values(a))
   out <- if (length(rhs) == 0) rhs else if (finite) solve_on_device(create_sparse(a, type), rhs)
@@ -57,7 +57,7 @@ solve_on_device <- function(a, b) {
   side <- triangle_side(csr)
   if (!is.na(side)) {
     check_diagonal(diag(a), "'a' is singular")
-    return(.Call(C_sparse_substitute, csr, side == "upper", b))
+    return(substitute_sparse(csr, side == "upper", b))
   }
   # With this many columns the solution is about as large as the dense matrix.
   correct <- if (4 * ncol(b) >= nrow(a)) {
@@ -79,7 +79,7 @@ is_tridiagonal <- function(a) {
 # cannot, its result is not finite.
 
 dense_solver <- function(a) {
-  lu <- .Call(C_lu, as.matrix(a), FALSE, FALSE)
+  lu <- lu_factors(as.matrix(a))
   if (is.null(lu) || !isTRUE(all(diag(lu$packed) != 0))) {
     return(function(r) r * NaN)
   }
@@ -90,7 +90,7 @@ dense_solver <- function(a) {
 tridiagonal_solver <- function(a) {
   rows <- recycle(positions_to(nrow(a)), 3 * nrow(a))
   diagonals <- stored(values_at(a, rows, band_columns(-1:1, nrow(a))))
-  function(r) .Call(C_tridiagonal, diagonals, r)
+  function(r) solve_tridiagonal(diagonals, r)
 }
 
 krylov_solver <- function(a) {
@@ -109,7 +109,7 @@ krylov_solver <- function(a) {
     }
     r * NaN
   }
-  function(r) concatenate(lapply(seq_len(ncol(r)), function(j) solve_column(cast(r[, j]))))
+  function(r) concatenate(lapply(seq_len(ncol(r)), function(j) solve_column(bare(r[, j]))))
 }
 
 # A singular system may well have a solution for `b`, but not one of moderate size for random data.
@@ -135,7 +135,7 @@ refine_solution <- function(a, b, correct, entry_counts) {
   repeat {
     x <- with_attributes(stored(x + correct(residual)), list(dim = dim(b)))
     residual <- stored(b - multiply_dense(a, x))
-    allowed <- stored(slack * (multiply_dense(magnitudes, abs(x)) + cast(abs(b))) + underflow)
+    allowed <- stored(slack * (multiply_dense(magnitudes, abs(x)) + bare(abs(b))) + underflow)
     beyond <- function(limit) map("ifelse", abs(residual) <= limit, 0, residual, attributes = shape_of(b))
     worst <- c(max(abs(beyond(allowed))), worst)
     if (!isTRUE(worst[[1]] < worst[[4]] / 100) || !all_finite(x)) {

@@ -140,9 +140,7 @@ replace_places <- function(x, places, value) {
 
 # A matrix like `x`, with the new entries, which come from `value`, over the old.
 overlay <- function(x, old, new, value) {
-  # A host scalar does not promote single precision.
-  sample <- if (length(value) == 1 && !isgpu(value)) value else zero_of(value)
-  new$values <- cast(new$values, storage_type(map("ifelse", TRUE, zero_of(x), sample)))
+  new$values <- cast(new$values, holding_type(x, value))
   compress(without_zeros(merge_entries(join_entries(old, new), x$dim)), x$dim, x$dimnames)
 }
 

@@ -39,7 +39,7 @@ association <- function(name, x, y, use, method = NULL) {
     return(host_vector(out))
   }
   sides <- data[c(1, length(data))]
-  type <- if (all(vapply(data, real_type, "") == "single")) "single" else "double"
+  type <- do.call(real_type, data)
   dimnames <- dimnames_if_any(colnames(sides[[1]]), colnames(sides[[2]]))
   with_attributes(stored(cast(out, type)), list(dim = vapply(sides, ncol, 1L), dimnames = dimnames))
 }
@@ -92,7 +92,7 @@ associate_columns <- function(data, correlating, pairwise) {
   if (!out$in_range && !all(vapply(data, has_safe_columns, NA))) {
     scales <- lapply(data, column_scales)
     out <- associate_directly(Map(scale_columns, data, scales), correlating, pairwise)
-    if (!correlating) out$values <- unscale_products(cast(out$values), scales[[1]], scales[[length(data)]])
+    if (!correlating) out$values <- unscale_products(bare(out$values), scales[[1]], scales[[length(data)]])
   }
   if (correlating) warn_if_flat(out$flat)
   out$values
@@ -141,7 +141,7 @@ associate_directly <- function(data, correlating, pairwise) {
 }
 
 correlation_of <- function(products, spreads, undefined) {
-  map("ifelse", undefined, NA, pmax(pmin(cast(products) / spreads, 1), -1))
+  map("ifelse", undefined, NA, pmax(pmin(bare(products) / spreads, 1), -1))
 }
 
 warn_if_flat <- function(flat) if (any(flat)) warning("the standard deviation is zero", call. = FALSE)
@@ -149,7 +149,7 @@ warn_if_flat <- function(flat) if (any(flat)) warning("the standard deviation is
 # Average ranks within each column, and NA for what is missing.
 column_ranks <- function(x) {
   column <- by_column(positions_to(ncol(x)), nrow(x))
-  ranks <- rank_complete(cast(x), "average", column) - (column - 1) * nrow(x)
+  ranks <- rank_complete(bare(x), "average", column) - (column - 1) * nrow(x)
   map("ifelse", is.na(x), NA, ranks, attributes = list(dim = dim(x)))
 }
 

@@ -1,10 +1,5 @@
 # Distances between rows.
 
-# In the order of cm_metric. With no `y`, the lower triangle for `x` with itself.
-distances <- function(metric, x, y = NULL) {
-  .Call(C_distances, match(metric, c("euclidean", "maximum", "manhattan", "squared")) - 1, x, y)
-}
-
 setMethod("dist", "gpuarray", function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   usable <- are_operands(x) && NROW(x) > 1 && length(x) > 0
   if (usable) x <- as_matrix(x)

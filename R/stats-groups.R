@@ -29,7 +29,7 @@ number_groups <- function(group, sorted) {
     labels <- if (sorted) sort(unique(group), na.last = TRUE) else unique(group)
     return(list(labels = labels, numbers = match(group, labels)))
   }
-  group <- cast(group)
+  group <- bare(group)
   firsts <- stored(distinct_rows(list(group)))
   lowest <- rank_complete(group, "min")
   numbers <- search_sorted(take(lowest, firsts), lowest)

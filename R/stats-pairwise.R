@@ -46,9 +46,9 @@ moments_by_products <- function(data) {
   xy <- stored(crossprod(x$values, y$values) - down[[1]] * across[[1]] / count)
   safe <- xx >= 1e-4 * down[[2]] & yy >= 1e-4 * across[[2]]
   sized <- lapply(sides, function(side) needs_no_scale(side$values))
-  safe <- cast(safe) & each_with_each(`&`, sized[[1]], sized[[length(sides)]])
+  safe <- bare(safe) & each_with_each(`&`, sized[[1]], sized[[length(sides)]])
   moments <- list(count = count, covariance = xy / (count - 1), xy = xy, xx = xx, yy = yy)
-  lapply(c(moments, list(doubtful = is.na(safe) | !safe)), cast)
+  lapply(c(moments, list(doubtful = is.na(safe) | !safe)), bare)
 }
 
 # Takes the given pairs from their own rows alone, many pairs at a time.

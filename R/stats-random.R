@@ -46,9 +46,9 @@ random_key <- function(seed) {
   c(seed %% 2^32, seed %/% 2^32)
 }
 
-# Runs a sampler of src/math/samplers.h.
 draw <- function(sampler, stream, n, key, ..., type = "double") {
-  .Call(C_sample, sampler, n, list(...), c(key, 0, 0, 0, match(stream, random_streams) - 1), type)
+  counter <- c(0, 0, 0, match(stream, random_streams) - 1)
+  sample_from(sampler, n, list(...), key, counter, type)
 }
 
 draw_count <- function(n) if (length(n) > 1) length(n) else check_count(n)

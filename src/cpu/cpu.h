@@ -27,7 +27,7 @@ cm_status cm_cpu_sort(double *keys, double *followers, int64_t length);
 cm_status cm_cpu_which(const int32_t *mask, int64_t length, double *positions);
 cm_status cm_cpu_distances(const cm_distance_call *call);
 cm_status cm_cpu_transpose(cm_type type, cm_block from, void *to);
-cm_status cm_cpu_reflect(cm_type type, cm_block a, bool clear_lower);
+cm_status cm_cpu_symmetrize(cm_type type, cm_block a, bool clear_lower);
 
 cm_status cm_cpu_blas(cm_blas_routine routine, const cm_blas_call *call);
 // Any of the routines that multiply, on doubles. The reference BLAS skips a zero factor, and so

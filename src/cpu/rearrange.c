@@ -63,7 +63,7 @@ cm_status cm_cpu_transpose(cm_type type, cm_block from, void *to) {
   return CM_OK;
 }
 
-cm_status cm_cpu_reflect(cm_type type, cm_block a, bool clear_lower) {
+cm_status cm_cpu_symmetrize(cm_type type, cm_block a, bool clear_lower) {
   for (int64_t j = 0; j < a.cols; j++) {
     for (int64_t i = j + 1; i < a.rows; i++) {
       cm_save(a.data, type, j + i * a.rows, cm_load(a.data, type, i + j * a.rows));

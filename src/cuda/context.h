@@ -20,7 +20,10 @@ typedef struct {
 extern cm_cuda_context cm_cuda;
 
 static inline cudaDataType cm_cuda_data_type(cm_type type) {
-  return type == CM_DOUBLE ? CUDA_R_64F : CUDA_R_32F;
+#define CM_CUDA_CODE(id, name, element, on_host, r_code, cuda_code, ...) cuda_code,
+  static const cudaDataType codes[] = {CM_TYPES(CM_CUDA_CODE)};
+#undef CM_CUDA_CODE
+  return codes[type];
 }
 
 cm_status cm_cuda_check(cudaError_t error, const char *doing);
@@ -83,7 +86,7 @@ cm_status cm_cuda_which(const int32_t *mask, int64_t length, double *positions);
 cm_status cm_cuda_sample(const struct cm_sampling *sampling);
 cm_status cm_cuda_distances(const cm_distance_call *call);
 cm_status cm_cuda_transpose(cm_type type, cm_block from, void *to);
-cm_status cm_cuda_reflect(cm_type type, cm_block a, bool clear_lower);
+cm_status cm_cuda_symmetrize(cm_type type, cm_block a, bool clear_lower);
 // Fails if the package holds no kernels that this card can run.
 cm_status cm_cuda_check_kernels(void);
 

@@ -18,13 +18,14 @@ static cm_status check(cublasStatus_t status) {
 
 // The two precisions differ only in the types that the untyped pointers stand for.
 #define BLAS(name, ...)                                                                            \
-  (call->type == CM_DOUBLE ? cublasD##name##_64(handle, __VA_ARGS__)                               \
-                           : cublasS##name##_64(handle, __VA_ARGS__))
+  CM_BY_FLOATING_TYPE(call->type, cublasS##name##_64(handle, __VA_ARGS__),                         \
+                      cublasD##name##_64(handle, __VA_ARGS__), CUBLAS_STATUS_NOT_SUPPORTED)
 
 static cublasStatus_t run(cm_blas_routine routine, const cm_blas_call *call) {
   const float singles[] = {(float)call->alpha, (float)call->beta};
-  const void *alpha = call->type == CM_DOUBLE ? (const void *)&call->alpha : &singles[0];
-  const void *beta = call->type == CM_DOUBLE ? (const void *)&call->beta : &singles[1];
+  const void *alpha =
+      CM_BY_FLOATING_TYPE(call->type, (const void *)&singles[0], &call->alpha, NULL);
+  const void *beta = CM_BY_FLOATING_TYPE(call->type, (const void *)&singles[1], &call->beta, NULL);
   const cublasOperation_t trans_a = call->trans_a ? CUBLAS_OP_T : CUBLAS_OP_N;
   const cublasOperation_t trans_b = call->trans_b ? CUBLAS_OP_T : CUBLAS_OP_N;
   const cublasFillMode_t uplo = call->upper ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;

@@ -33,7 +33,7 @@ static cm_status start(void) {
 static const void *unit(cm_type type, bool one) {
   static const double doubles[] = {0, 1};
   static const float singles[] = {0, 1};
-  return type == CM_DOUBLE ? (const void *)&doubles[one] : &singles[one];
+  return CM_BY_FLOATING_TYPE(type, (const void *)&singles[one], &doubles[one], NULL);
 }
 
 // What one operation holds.
@@ -148,8 +148,8 @@ cm_status cm_cuda_sparse_product(const cm_csr *a, const cm_csr *b, cm_csr_provid
 }
 
 #define TYPED(type, name, ...)                                                                     \
-  check((type) == CM_DOUBLE ? cusparseD##name(handle, __VA_ARGS__)                                 \
-                            : cusparseS##name(handle, __VA_ARGS__))
+  check(CM_BY_FLOATING_TYPE(type, cusparseS##name(handle, __VA_ARGS__),                            \
+                            cusparseD##name(handle, __VA_ARGS__), CUSPARSE_STATUS_NOT_SUPPORTED))
 
 static cm_status run_incomplete_lu(const cm_csr *a, resources *r) {
 #define ARGUMENTS                                                                                  \

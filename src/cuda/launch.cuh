@@ -9,6 +9,13 @@
 constexpr int WARP_BITS = 5;
 constexpr int WARP = 1 << WARP_BITS;
 
+// The C type of an element.
+template <cm_type TYPE> struct Element;
+#define ELEMENT(id, name, element, ...)                                                            \
+  template <> struct Element<CM_##id> { using Type = element; };
+CM_TYPES(ELEMENT)
+#undef ELEMENT
+
 inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 inline cm_status launched() { return cm_cuda_check(cudaGetLastError(), "launching a kernel"); }

@@ -16,7 +16,7 @@ static __global__ void __launch_bounds__(THREADS)
     for (int k = 0; k < INDICES_PER_THREAD; k++) {
       double pair[CM_MOST_VARIATES];
       cm_source source = {&sampling, first + k * THREADS, 0};
-      cm_attempt(&source, SAMPLER, pair);
+      cm_try_variate(&source, SAMPLER, pair);
       static_cast<double2 *>(sampling.out)[first + k * THREADS] = {pair[0], pair[1]};
     }
     return;

@@ -38,5 +38,6 @@ template <typename T> static cm_status launch(const cm_blas_call &call) {
 }
 
 cm_status cm_cuda_small_product(const cm_blas_call *call) {
-  return call->type == CM_DOUBLE ? launch<double>(*call) : launch<float>(*call);
+  return CM_BY_FLOATING_TYPE(call->type, launch<float>(*call), launch<double>(*call),
+                             cm_lacks_type(call->type));
 }

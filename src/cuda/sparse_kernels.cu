@@ -32,13 +32,18 @@ static __global__ void sparse_kernel(const __grid_constant__ cm_csr a, const voi
   }
 }
 
+template <cm_type TYPE>
+static cm_status launch_sparse(const cm_csr &a, const void *x, int64_t width, void *out) {
+  sparse_kernel<TYPE><<<blocks_for(a.rows * width), THREADS, 0, cm_cuda.stream>>>(a, x, width, out);
+  return launched();
+}
+
 cm_status cm_cuda_sparse_multiply(const cm_csr *a, const void *x, int64_t width, void *out) {
   if (width == 1 && a->longest_row > SHORT_ROW) {
     return cm_cuda_sparse_vector(a, x, out);
   }
-  const auto kernel = a->type == CM_DOUBLE ? sparse_kernel<CM_DOUBLE> : sparse_kernel<CM_SINGLE>;
-  kernel<<<blocks_for(a->rows * width), THREADS, 0, cm_cuda.stream>>>(*a, x, width, out);
-  return launched();
+  return CM_BY_FLOATING_TYPE(a->type, launch_sparse<CM_SINGLE>(*a, x, width, out),
+                             launch_sparse<CM_DOUBLE>(*a, x, width, out), cm_lacks_type(a->type));
 }
 
 // A thread takes several columns of its row, so that the cache serves the diagonals.
@@ -63,6 +68,6 @@ template <cm_type TYPE> static cm_status launch_banded(const cm_banded_call &cal
 }
 
 cm_status cm_cuda_banded_multiply(const cm_banded_call *call) {
-  return call->type == CM_DOUBLE ? launch_banded<CM_DOUBLE>(*call)
-                                 : launch_banded<CM_SINGLE>(*call);
+  return CM_BY_FLOATING_TYPE(call->type, launch_banded<CM_SINGLE>(*call),
+                             launch_banded<CM_DOUBLE>(*call), cm_lacks_type(call->type));
 }

@@ -120,7 +120,7 @@ struct Cycle {
 
 // Copies the block's rows to shared memory. The result serves for those rows only.
 template <cm_type TYPE> static __device__ cm_bands cache_rows(const cm_bands &a) {
-  using Real = std::conditional_t<TYPE == CM_DOUBLE, double, float>;
+  using Real = typename Element<TYPE>::Type;
   __shared__ Real diagonals[MOST_CACHED_BANDS * RESIDENT_THREADS];
   __shared__ int32_t offsets[MOST_CACHED_BANDS];
   const int64_t first = int64_t(blockIdx.x) * RESIDENT_THREADS, row = first + threadIdx.x;
@@ -205,19 +205,24 @@ static cm_status launch_resident(const cm_step_call *calls, int period, int coun
                        "launching a kernel");
 }
 
-#define LAUNCHERS(id, multiplies)                                                                  \
-  {launch<CM_STEP_##id, CM_SINGLE>, launch<CM_STEP_##id, CM_DOUBLE>},
+#define LAUNCHER(id, multiplies) launch<CM_STEP_##id, TYPE>,
 
-cm_status cm_cuda_steps(const cm_step_call *calls, int period, int count) {
-  static cm_status (*const launchers[][2])(const cm_step_call &, bool) = {CM_STEPS(LAUNCHERS)};
+template <cm_type TYPE>
+static cm_status run_steps(const cm_step_call *calls, int period, int count) {
+  static cm_status (*const launchers[])(const cm_step_call &, bool) = {CM_STEPS(LAUNCHER)};
   if (count > 1 && calls->length <= CM_LONGEST_RESIDENT) {
-    return (calls->type == CM_DOUBLE ? launch_resident<CM_DOUBLE>
-                                     : launch_resident<CM_SINGLE>)(calls, period, count);
+    return launch_resident<TYPE>(calls, period, count);
   }
   for (int k = 0; k < count; k++) {
     const cm_step_call &call = calls[k % period];
     // Each step starts where the last one ended, which the cache still holds.
-    CM_TRY(launchers[call.step][call.type == CM_DOUBLE](call, k % 2 != 0));
+    CM_TRY(launchers[call.step](call, k % 2 != 0));
   }
   return CM_OK;
+}
+
+cm_status cm_cuda_steps(const cm_step_call *calls, int period, int count) {
+  return CM_BY_FLOATING_TYPE(calls->type, run_steps<CM_SINGLE>(calls, period, count),
+                             run_steps<CM_DOUBLE>(calls, period, count),
+                             cm_lacks_type(calls->type));
 }

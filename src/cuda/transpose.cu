@@ -49,13 +49,20 @@ template <typename Bits> static cm_status launch(cm_block from, void *to, Mode m
 }
 
 static cm_status launch(cm_type type, cm_block from, void *to, Mode mode) {
-  return type == CM_DOUBLE ? launch<uint64_t>(from, to, mode) : launch<uint32_t>(from, to, mode);
+  switch (cm_type_size(type)) {
+  case sizeof(uint64_t):
+    return launch<uint64_t>(from, to, mode);
+  case sizeof(uint32_t):
+    return launch<uint32_t>(from, to, mode);
+  default:
+    return cm_lacks_type(type);
+  }
 }
 
 cm_status cm_cuda_transpose(cm_type type, cm_block from, void *to) {
   return launch(type, from, to, TRANSPOSE);
 }
 
-cm_status cm_cuda_reflect(cm_type type, cm_block a, bool clear_lower) {
+cm_status cm_cuda_symmetrize(cm_type type, cm_block a, bool clear_lower) {
   return launch(type, a, a.data, clear_lower ? REFLECT_AND_CLEAR : REFLECT);
 }

@@ -4,6 +4,7 @@
 #include "graph/assign.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
+#include "runtime/names.h"
 
 #define ROUTINE_NAME(id, name) name,
 static const char *const routine_names[] = {CM_BLAS_ROUTINES(ROUTINE_NAME)};

@@ -1,5 +1,6 @@
 #include "dense/cholesky.h"
 
+#include "dense/fallback.h"
 #include "dense/product.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
@@ -30,7 +31,7 @@ cm_status cm_cholesky(cm_array *a, int64_t n, cm_array **factor) {
     CM_TRY(check_finite(a));
     return cm_fail(CM_INVALID, "the leading minor of order %d is not positive definite", info);
   }
-  CM_TRY(cm_device.backend->reflect(work.array->type, cm_block_of(work), true));
+  CM_TRY(cm_device.backend->symmetrize(work.array->type, cm_block_of(work), true));
   *factor = work.array;
   // A missing or infinite value anywhere in the triangle ends up on the diagonal.
   return check_finite(cm_slice(work.array, 0, n, n + 1));
@@ -122,7 +123,7 @@ cm_status cm_pivoted_cholesky(cm_array *a, int64_t n, double tolerance, cm_array
   const cm_matrix rest = transposed_copy(a, n);
   CM_NEED(rest.array);
   const cm_type type = rest.array->type;
-  CM_TRY(cm_device.backend->reflect(type, cm_block_of(rest), false));
+  CM_TRY(cm_device.backend->symmetrize(type, cm_block_of(rest), false));
   CM_TRY(check_finite(rest.array));
   pivoting p = {n,
                 rest.array,

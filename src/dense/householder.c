@@ -1,6 +1,7 @@
 #include "dense/householder.h"
 
 #include "dense/product.h"
+#include "dense/scaling.h"
 #include "dense/triangular.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
@@ -11,7 +12,7 @@
 
 // Scaling a column leaves Q as it is, so each gets a scale of its own.
 static cm_status find_column_scales(cm_matrix a, cm_array **out) {
-  double *scales = cm_host_copy(cm_column_sizes(a));
+  double *scales = cm_host_copy(cm_column_sizes(a, false));
   CM_NEED(scales);
   for (int64_t j = 0; j < a.cols; j++) {
     if (!isfinite(scales[j])) {
@@ -88,7 +89,7 @@ static cm_status reflect_panel(cm_reflectors q, int64_t first, bool transposed, 
   return cm_multiply_into(-1, u, cm_shaped(weights, width, y->length / m), 1, y);
 }
 
-cm_status cm_reflect(cm_reflectors q, bool transposed, cm_array *y) {
+cm_status cm_apply_q(cm_reflectors q, bool transposed, cm_array *y) {
   CM_NEED(q.packed.array);
   CM_NEED(q.heads);
   CM_NEED(y);

@@ -14,6 +14,6 @@ typedef struct {
 // Of a matrix that is not empty, without pivoting. Fails if it is not finite.
 cm_status cm_householder(cm_matrix a, cm_type type, cm_reflectors *out);
 // y <- Q y or Q' y, where y is stored in the reflectors' type.
-cm_status cm_reflect(cm_reflectors q, bool transposed, cm_array *y);
+cm_status cm_apply_q(cm_reflectors q, bool transposed, cm_array *y);
 
 #endif

@@ -1,5 +1,6 @@
 #include "dense/lu.h"
 
+#include "dense/fallback.h"
 #include "dense/rcond.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"

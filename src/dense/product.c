@@ -68,7 +68,7 @@ cm_status cm_gram_into(cm_matrix a, double beta, cm_array *c) {
   cm_blas_call call = product_call(cm_flipped(a), a, c);
   call.beta = beta;
   CM_TRY(cm_device.backend->blas(call.n >= SYRK_FROM ? CM_SYRK : CM_GEMM, &call));
-  return cm_device.backend->reflect(c->type, call.c, false);
+  return cm_device.backend->symmetrize(c->type, call.c, false);
 }
 
 cm_array *cm_product(cm_matrix a, cm_matrix b) {

@@ -1,6 +1,7 @@
 // Hager's estimator of the 1-norm of an inverse, with the refinements of Higham (1988).
 #include "dense/rcond.h"
 
+#include "dense/fallback.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 #include "graph/layout.h"

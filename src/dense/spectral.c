@@ -1,7 +1,9 @@
 #include "dense/spectral.h"
 
+#include "dense/fallback.h"
 #include "dense/gram_svd.h"
 #include "dense/product.h"
+#include "dense/scaling.h"
 #include "dense/tall_qr.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"

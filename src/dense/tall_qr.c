@@ -1,7 +1,9 @@
 #include "dense/tall_qr.h"
 
 #include "dense/cholesky.h"
+#include "dense/fallback.h"
 #include "dense/product.h"
+#include "dense/scaling.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 #include "graph/layout.h"
@@ -91,7 +93,7 @@ static cm_array *project(const cm_tall_qr *qr, cm_matrix y) {
     return cm_substitute(correction, out) == CM_OK ? out : NULL;
   }
   cm_array *out = cm_copy(y.array);
-  return cm_reflect(qr->reflectors, true, out) == CM_OK
+  return cm_apply_q(qr->reflectors, true, out) == CM_OK
              ? cm_store(cm_corner(out, y.rows, qr->r.rows, y.cols))
              : NULL;
 }
@@ -115,7 +117,7 @@ static cm_array *unscaled(cm_array *x, cm_array *scales, int64_t rows, cm_type t
 cm_array *cm_tall_solve(const cm_tall_qr *qr, cm_matrix a, cm_matrix y, cm_array **residuals) {
   const cm_type type = qr->r.array->type;
   // Products of the columns with a response of unit size stay in range.
-  cm_array *scales = cm_store(cm_unary(CM_OP_UNIT_SCALE, cm_column_sizes(y)));
+  cm_array *scales = cm_store(cm_unary(CM_OP_UNIT_SCALE, cm_column_sizes(y, false)));
   y.array =
       cm_store(cm_cast(cm_binary(CM_OP_MULTIPLY, y.array, cm_by_column(scales, y.rows)), type));
   cm_array *x = y.array != NULL ? solve_once(qr, y) : NULL;
@@ -147,7 +149,7 @@ cm_array *cm_tall_expand(const cm_tall_qr *qr, cm_array *small, int64_t cols) {
   }
   cm_destination corner = cm_whole_of(out);
   corner.map = (cm_index_map){0, {{1, n, 1}, {n, 0, m}}};
-  return cm_compute_into(small, &corner) == CM_OK && cm_reflect(qr->reflectors, false, out) == CM_OK
+  return cm_compute_into(small, &corner) == CM_OK && cm_apply_q(qr->reflectors, false, out) == CM_OK
              ? out
              : NULL;
 }

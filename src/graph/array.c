@@ -4,72 +4,12 @@
 
 #include "runtime/memory.h"
 
-typedef struct {
-  cm_array *array;
-  void *scratch;
-  void (*clean_up)(void *);
-} holding;
-
 static cm_array *newest;
-static holding *holdings;
-static size_t holding_count, holding_capacity;
 
-static void *host_memory_or_fail(void *memory) {
-  if (memory == NULL) {
-    cm_no_host_memory();
-  }
-  return memory;
-}
-
-static bool add_holding(holding item) {
-  if (cm_may_allocate() != CM_OK) {
-    return false;
-  }
-  if (holding_count == holding_capacity) {
-    const size_t capacity = 2 * holding_capacity + 64;
-    holding *grown = host_memory_or_fail(realloc(holdings, capacity * sizeof *grown));
-    if (grown == NULL) {
-      return false;
-    }
-    holdings = grown;
-    holding_capacity = capacity;
-  }
-  holdings[holding_count++] = item;
-  return true;
-}
-
-cm_scope cm_open_scope(void) { return holding_count; }
-
-void cm_close_scope(cm_scope scope) {
-  while (holding_count > scope) {
-    const holding item = holdings[--holding_count];
-    cm_release(item.array);
-    if (item.clean_up != NULL) {
-      item.clean_up(item.scratch);
-    }
-    free(item.scratch);
-  }
-}
-
-bool cm_scopes_hold_anything(void) { return holding_count > 0; }
+static void release_held(void *x) { cm_release(x); }
 
 cm_array *cm_hold(cm_array *x) {
-  return x != NULL && add_holding((holding){.array = x}) ? cm_retain(x) : NULL;
-}
-
-void *cm_scratch(size_t count, size_t size) {
-  if (!add_holding((holding){0})) {
-    return NULL;
-  }
-  return holdings[holding_count - 1].scratch = host_memory_or_fail(calloc(count + 1, size));
-}
-
-void *cm_resource(size_t size, void (*clean_up)(void *)) {
-  void *out = cm_scratch(1, size);
-  if (out != NULL) {
-    holdings[holding_count - 1].clean_up = clean_up;
-  }
-  return out;
+  return x != NULL && cm_own(x, release_held) ? cm_retain(x) : NULL;
 }
 
 cm_array *cm_new_recipe(cm_array_kind kind, cm_type type, int64_t length) {
@@ -77,11 +17,13 @@ cm_array *cm_new_recipe(cm_array_kind kind, cm_type type, int64_t length) {
     cm_fail(CM_INVALID, "the result's length is missing, negative or too large");
     return NULL;
   }
-  if (!add_holding((holding){0})) {
+  cm_array *x = malloc(sizeof *x);
+  if (x == NULL) {
+    cm_no_host_memory();
     return NULL;
   }
-  cm_array *x = host_memory_or_fail(malloc(sizeof *x));
-  if (x == NULL) {
+  if (!cm_own(x, release_held)) {
+    free(x);
     return NULL;
   }
   *x = (cm_array){.kind = kind, .type = type, .length = length, .references = 1, .older = newest};
@@ -89,7 +31,6 @@ cm_array *cm_new_recipe(cm_array_kind kind, cm_type type, int64_t length) {
     newest->newer = x;
   }
   newest = x;
-  holdings[holding_count - 1].array = x;
   return x;
 }
 

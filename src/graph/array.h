@@ -9,17 +9,29 @@
 #define CM_ARRAY_H
 
 #include "runtime/device.h"
+#include "runtime/scope.h"
 
 typedef enum {
   CM_STORED,
   CM_CONSTANT,  // `value` throughout
   CM_VIEW,      // the stored inputs[0] seen through `map`, or with no input the indices themselves
   CM_OPERATION, // `op` applied to `inputs`, which all have this length, bar a lookup's table
-  CM_BANDED_PRODUCT, // see sparse/banded.c
+  CM_DEFERRED,  // what `deferred` will compute from `inputs`
   CM_SUPERSEDED // `successor`, with the values inputs[0] put back at `map` or positions inputs[1]
 } cm_array_kind;
 
 typedef struct cm_array cm_array;
+
+// Work of a higher layer that is no element-wise program, and waits until its values are needed.
+// The array's `op` and `value` are that layer's to use, and `data` may already hold its memory.
+typedef struct {
+  // Makes `x` stored.
+  cm_status (*compute)(cm_array *x);
+  // Offers a binary operator, of which operands[own] is the deferred array. Returns whether the
+  // work can take it into its own pass, and then `out` is the result, or NULL after a failure.
+  bool (*absorb)(cm_op op, cm_array *const *operands, int own, cm_array **out);
+} cm_deferred;
+
 struct cm_array {
   cm_array_kind kind;
   cm_type type;
@@ -35,6 +47,7 @@ struct cm_array {
   double value;
   cm_index_map map;
   cm_array *inputs[CM_MAX_OPERANDS];
+  const cm_deferred *deferred;
   cm_array *successor;
   double patch_bytes; // what the superseded versions of this array may be holding
 
@@ -48,29 +61,26 @@ void cm_set_input(cm_array *x, int k, cm_array *input);
 // Moves the data of `from` into `x`, which drops its recipe. `from` must not be read again.
 void cm_take_data(cm_array *x, cm_array *from);
 
+// Gives the current scope a reference to `x`.
+cm_array *cm_hold(cm_array *x);
 cm_array *cm_retain(cm_array *x);
 void cm_release(cm_array *x);
 cm_array *cm_newest_array(void);
+
+static inline int64_t cm_smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
 static inline double cm_bytes(const cm_array *x) {
   return (double)x->length * (double)cm_type_size(x->type);
 }
 
+// Whether a program can read `x` as it is. If not, reading it may take memory.
+static inline bool cm_is_readable(const cm_array *x) {
+  return x->kind != CM_SUPERSEDED && x->kind != CM_DEFERRED;
+}
+
 static inline void *cm_address(const cm_array *stored, int64_t index) {
   return (char *)stored->data + (size_t)index * cm_type_size(stored->type);
 }
-
-// Scopes nest. Closing one releases what it owns.
-typedef size_t cm_scope;
-cm_scope cm_open_scope(void);
-void cm_close_scope(cm_scope scope);
-bool cm_scopes_hold_anything(void);
-// Gives the current scope a reference to `x`.
-cm_array *cm_hold(cm_array *x);
-// Zeroed host memory that lasts as long as the current scope.
-void *cm_scratch(size_t count, size_t size);
-// The same, passed to `clean_up` at the end.
-void *cm_resource(size_t size, void (*clean_up)(void *));
 
 // For functions that return a status, where a NULL array means that a failure is on record.
 #define CM_NEED(pointer)                                                                           \

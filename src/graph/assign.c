@@ -7,9 +7,7 @@
 #define PATCH_OVERHEAD_BYTES 1024
 
 static cm_status write_at(cm_array *out, const cm_places *places, cm_array *values) {
-  cm_destination to = cm_whole_of(out);
-  to.map = places->map;
-  to.positions = places->positions != NULL ? places->positions->data : NULL;
+  const cm_destination to = cm_places_in(out, places);
   return cm_compute_into(values, &to);
 }
 
@@ -78,28 +76,6 @@ cm_status cm_restore(cm_array *x) {
   }
   cm_take_data(x, out);
   return CM_OK;
-}
-
-cm_array *cm_bind(cm_array *const *parts, const int64_t *widths, int count, int64_t extent,
-                  bool as_rows) {
-  int64_t total = 0;
-  for (int k = 0; k < count; k++) {
-    total += widths[k];
-  }
-  cm_array *out = cm_new_stored(cm_holding_type(parts, count), total * extent);
-  int64_t done = 0;
-  for (int k = 0; out != NULL && k < count; done += widths[k++]) {
-    const int64_t length = widths[k] * extent;
-    const cm_axis columns[] = {{extent, 1, NULL}, {widths[k], extent, NULL}};
-    const cm_axis rows[] = {{widths[k], 1, NULL}, {extent, total, NULL}};
-    const cm_layout layout = {as_rows ? done : done * extent, length, 2, as_rows ? rows : columns};
-    cm_places places;
-    if (cm_locate(&layout, out->length, &places) != CM_OK ||
-        write_at(out, &places, cm_recycle(parts[k], length)) != CM_OK) {
-      return NULL;
-    }
-  }
-  return out;
 }
 
 cm_array *cm_overwrite(cm_array *x, bool writable, cm_array *values) {

@@ -10,11 +10,6 @@ cm_array *cm_assign(cm_array *x, const cm_layout *layout, cm_array *values);
 // Gives a superseded array data of its own again.
 cm_status cm_restore(cm_array *x);
 
-// Joins arrays as the columns of a matrix with `extent` rows, or as the rows of one with `extent`
-// columns. Part k is recycled to fill widths[k] of them.
-cm_array *cm_bind(cm_array *const *parts, const int64_t *widths, int count, int64_t extent,
-                  bool as_rows);
-
 // An in-place write may reuse the memory of `x` only if its caller holds the sole reference.
 // Ask before building expressions on `x`.
 static inline bool cm_is_writable(const cm_array *x) {

@@ -2,7 +2,6 @@
 
 #include "graph/assign.h"
 #include "graph/compile.h"
-#include "sparse/banded.h"
 
 // Tiles pay off once both sides fill most of one.
 #define TILED_TRANSPOSE_FROM 16
@@ -98,8 +97,8 @@ static cm_status store_repeats(cm_array *x) {
 
 cm_status cm_prepare(cm_array *x) {
   CM_NEED(x);
-  if (x->kind == CM_BANDED_PRODUCT) {
-    return cm_compute_banded(x);
+  if (x->kind == CM_DEFERRED) {
+    return x->deferred->compute(x);
   }
   return x->kind == CM_SUPERSEDED ? cm_restore(x) : store_repeats(x);
 }

@@ -2,7 +2,6 @@
 
 #include "graph/compile.h"
 #include "graph/evaluate.h"
-#include "sparse/banded.h"
 
 #define OPERATOR_FACTS(id, name, arity, rule, formula) {name, arity, CM_RULE_##rule},
 static const struct {
@@ -62,7 +61,7 @@ static cm_type result_type(cm_op op, cm_array *const *operands) {
   case CM_RULE_NUMBER:
     return common == CM_LOGICAL ? CM_INTEGER : common;
   case CM_RULE_REAL:
-    return common == CM_SINGLE ? CM_SINGLE : CM_DOUBLE;
+    return cm_real_type(common);
   case CM_RULE_EXTREME:
     return common == CM_LOGICAL ? CM_INTEGER : cm_holding_type(operands, arity);
   default:
@@ -127,14 +126,14 @@ cm_array *cm_recycle(cm_array *x, int64_t length) {
   return cm_view(x, map, length);
 }
 
-// Programs never meet a superseded array or a product, so running one needs no memory. And a graph
+// Programs never meet a superseded or deferred array, so running one needs no memory. And a graph
 // has its own constants, since one that was stored later would take a slot that had not been
 // counted.
 static cm_array *as_input(cm_array *x) {
   if (x->kind == CM_CONSTANT) {
     return cm_constant(x->value, x->type, x->length);
   }
-  return x->kind == CM_SUPERSEDED || x->kind == CM_BANDED_PRODUCT ? cm_store(x) : x;
+  return cm_is_readable(x) ? x : cm_store(x);
 }
 
 // Stores operands, first to last, until the new graph fits one program.
@@ -196,10 +195,11 @@ cm_array *cm_apply(cm_op op, cm_array *const *operands) {
     const int64_t n = operands[k]->length;
     length = n == 0 || (length > 0 && n > length) ? n : length;
   }
-  for (int k = 0; (op == CM_OP_ADD || op == CM_OP_SUBTRACT) && k < 2; k++) {
-    if (cm_can_join(operands[k], operands[!k])) {
-      const double signs[] = {1, op == CM_OP_ADD ? 1 : -1};
-      return cm_join(operands[k], signs[k], operands[!k], signs[!k]);
+  for (int k = 0; arity == 2 && k < 2; k++) {
+    cm_array *absorbed = NULL;
+    if (operands[k]->kind == CM_DEFERRED &&
+        operands[k]->deferred->absorb(op, operands, k, &absorbed)) {
+      return absorbed;
     }
   }
   const cm_type type = result_type(op, operands);

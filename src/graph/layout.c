@@ -104,6 +104,13 @@ cm_status cm_locate(const cm_layout *layout, int64_t extent, cm_places *out) {
   return CM_OK;
 }
 
+cm_destination cm_places_in(const cm_array *stored, const cm_places *places) {
+  cm_destination to = cm_whole_of(stored);
+  to.map = places->map;
+  to.positions = places->positions != NULL ? places->positions->data : NULL;
+  return to;
+}
+
 cm_array *cm_pick(cm_array *x, const cm_places *places) {
   return places->positions != NULL ? cm_lookup(x, places->positions)
                                    : cm_view(x, places->map, places->length);

@@ -26,9 +26,12 @@ typedef struct {
 
 // Fails if a map would leave an array of `extent` elements. Positions are checked when used.
 cm_status cm_locate(const cm_layout *layout, int64_t extent, cm_places *out);
+// Any positions must be stored.
+cm_destination cm_places_in(const cm_array *stored, const cm_places *places);
 cm_array *cm_pick(cm_array *x, const cm_places *places);
 cm_array *cm_select(cm_array *x, const cm_layout *layout);
 
+// `count` elements, `step` apart, from the 0-based `offset`.
 cm_array *cm_slice(cm_array *x, int64_t offset, int64_t count, int64_t step);
 // The leading rows x cols block of a matrix with `stride` rows.
 cm_array *cm_corner(cm_array *x, int64_t stride, int64_t rows, int64_t cols);

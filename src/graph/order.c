@@ -52,3 +52,28 @@ cm_array *cm_order(cm_array *x, bool decreasing) {
   }
   return as_index(positions, x->length);
 }
+
+static bool store_integers(cm_array **x) {
+  *x = cm_store(cm_cast(*x, CM_INTEGER));
+  return *x != NULL;
+}
+
+cm_array *cm_search(cm_array *table, cm_array *wanted, cm_array *from, cm_array *to) {
+  const bool bounded = from != NULL;
+  if (!store_integers(&table) || !store_integers(&wanted) ||
+      (bounded && (!store_integers(&from) || !store_integers(&to)))) {
+    return NULL;
+  }
+  cm_array *out = cm_new_stored(CM_INTEGER, wanted->length);
+  if (out == NULL || out->length == 0) {
+    return out;
+  }
+  const cm_search_call call = {.table_length = table->length,
+                               .length = out->length,
+                               .table = table->data,
+                               .wanted = wanted->data,
+                               .from = bounded ? from->data : NULL,
+                               .to = bounded ? to->data : NULL,
+                               .out = out->data};
+  return cm_device.backend->search(&call) == CM_OK ? out : NULL;
+}

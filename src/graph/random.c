@@ -2,6 +2,7 @@
 
 #include "graph/evaluate.h"
 #include "graph/expression.h"
+#include "runtime/names.h"
 
 #define SAMPLER_NAME(id, name) name,
 static const char *const sampler_names[] = {CM_SAMPLERS(SAMPLER_NAME)};

@@ -5,6 +5,7 @@
 #include "graph/expression.h"
 #include "graph/layout.h"
 #include "graph/transfer.h"
+#include "runtime/names.h"
 
 #define REDUCER_NAME(id, name) name,
 static const char *const reducer_names[] = {CM_REDUCERS(REDUCER_NAME)};
@@ -96,8 +97,8 @@ cm_array *cm_scan(cm_array *x, cm_reducer reducer) {
   if (out == NULL || x->type == CM_DOUBLE) {
     return out;
   }
-  if (x->type == CM_SINGLE) {
-    return cm_copy(cm_cast(out, CM_SINGLE));
+  if (cm_is_floating(x->type)) {
+    return cm_copy(cm_cast(out, x->type));
   }
   if (reducer == CM_REDUCE_PRODUCT) {
     return out;

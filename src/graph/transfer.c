@@ -2,7 +2,6 @@
 
 #include <sys/mman.h>
 
-#include "dense/matrix.h"
 #include "graph/compile.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
@@ -67,7 +66,7 @@ cm_status cm_upload_into(const cm_array *stored, const void *host) {
 
 cm_status cm_download(cm_array *x, void *host) {
   CM_TRY(cm_prepare(x));
-  const cm_host_matrix out = {host, x->type == CM_SINGLE ? CM_DOUBLE : x->type, x->length, 1};
+  const cm_host_matrix out = {host, cm_traits(x->type)->on_host, x->length, 1};
   cm_advise_huge_pages(out);
   if (x->kind == CM_STORED) {
     return move(out, (cm_tile){0, 0, x->length, 1}, x, true);

@@ -1,16 +1,16 @@
-// Element types, and how an element travels between memory and a register.
+// How an element travels between memory and a register.
 //
 // Formulas see every element as a double, with R's NA_real_ standing for the NA of each type.
 // Doubles hold all integers and floats exactly, so one formula serves the four types.
 #ifndef CM_ELEMENT_H
 #define CM_ELEMENT_H
 
-#include <float.h>
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <string.h>
+
+#include "math/types.h"
 
 #ifdef __CUDACC__
 #define CM_FORMULA static __device__ inline
@@ -25,15 +25,12 @@
 #define CM_SHARED static inline
 #endif
 
-// In order of promotion.
-typedef enum { CM_LOGICAL, CM_INTEGER, CM_SINGLE, CM_DOUBLE } cm_type;
+static_assert(CM_TYPE_COUNT == 4, "the functions below spell out each type's bits");
 
 #define CM_NA_PAYLOAD 1954U
 #define CM_NA_INTEGER INT32_MIN
 // Conversion to float drops the bits that mark NA, so single precision has a pattern of its own.
 #define CM_NA_SINGLE_BITS (0x7FC00000U | CM_NA_PAYLOAD)
-
-CM_SHARED size_t cm_type_size(cm_type type) { return type == CM_DOUBLE ? 8 : 4; }
 
 CM_SHARED double cm_na(void) {
   const uint64_t bits = 0x7FF8000000000000ULL | CM_NA_PAYLOAD;

@@ -197,7 +197,8 @@ CM_SHARED int cm_variates_per_index(cm_sampler sampler) {
 
 // Makes one attempt at the variates of the source's index. `sampler` repeats the sampling's own,
 // so that executors can pass it as a constant.
-CM_FORMULA void cm_attempt(cm_source *source, cm_sampler sampler, double out[CM_MOST_VARIATES]) {
+CM_FORMULA void cm_try_variate(cm_source *source, cm_sampler sampler,
+                               double out[CM_MOST_VARIATES]) {
   const cm_sampling *sampling = source->sampling;
   const int count = cm_variates_per_index(sampler);
   if (count > 1) {
@@ -233,7 +234,7 @@ CM_FORMULA void cm_draw(const cm_sampling *sampling, cm_sampler sampler, int64_t
   cm_source source = {sampling, first, 0};
   while (source.index < end) {
     double out[CM_MOST_VARIATES] = {0, 0, 0, 0};
-    cm_attempt(&source, sampler, out);
+    cm_try_variate(&source, sampler, out);
     const bool accepted = !isnan(out[0]);
     for (int k = 0; k < count; k++) {
       if (accepted && source.index * count + k < sampling->length) {

@@ -11,7 +11,8 @@
 // returns a null pointer after recording a failure, and may be run again from the start.
 #define CM_ENTRY_POINTS(X)                                                                         \
   X(backend, 0)                                                                                    \
-  X(synchronize, 2)                                                                                \
+  X(store, 1)                                                                                      \
+  X(synchronize, 1)                                                                                \
   X(collect, 0)                                                                                    \
   X(capacity, 0)                                                                                   \
   X(room, 1)                                                                                       \
@@ -25,11 +26,18 @@
   X(constant, 3)                                                                                   \
   X(identity, 2)                                                                                   \
   X(sequence, 1)                                                                                   \
+  X(bare, 1)                                                                                       \
   X(cast, 2)                                                                                       \
   X(apply, 3)                                                                                      \
   X(operator, 3)                                                                                   \
   X(select, 3)                                                                                     \
   X(element, 2)                                                                                    \
+  X(slice, 4)                                                                                      \
+  X(recycle, 2)                                                                                    \
+  X(by_column, 2)                                                                                  \
+  X(corner, 3)                                                                                     \
+  X(below_diagonal, 2)                                                                             \
+  X(upper_triangle, 1)                                                                             \
   X(transpose, 2)                                                                                  \
   X(assign, 3)                                                                                     \
   X(bind, 4)                                                                                       \
@@ -39,6 +47,7 @@
   X(sample, 5)                                                                                     \
   X(reduce, 4)                                                                                     \
   X(reduce_lines, 6)                                                                               \
+  X(column_sizes, 1)                                                                               \
   X(norm2, 1)                                                                                      \
   X(largest_line_sum, 2)                                                                           \
   X(distances, 3)                                                                                  \
@@ -53,11 +62,11 @@
   X(triangle_rcond, 2)                                                                             \
   X(pivoted_cholesky, 2)                                                                           \
   X(householder, 1)                                                                                \
-  X(reflect, 4)                                                                                    \
+  X(apply_q, 4)                                                                                    \
   X(rank_columns, 2)                                                                               \
   X(least_squares, 4)                                                                              \
   X(triangular_factor, 1)                                                                          \
-  X(svd, 3)                                                                                        \
+  X(svd, 4)                                                                                        \
   X(eigen, 3)                                                                                      \
   X(search, 4)                                                                                     \
   X(sparse_product, 2)                                                                             \
@@ -72,7 +81,8 @@
 #define CM_PLAIN_ENTRY_POINTS(X)                                                                   \
   X(devices, 0)                                                                                    \
   X(use_device, 1)                                                                                 \
-  X(is_single, 1)                                                                                  \
+  X(type_traits, 1)                                                                                \
+  X(result_type, 2)                                                                                \
   X(tripwire, 0)                                                                                   \
   X(counters, 0)                                                                                   \
   X(any_has_class, 1)                                                                              \

@@ -2,7 +2,6 @@
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 #include "graph/layout.h"
-#include "graph/random.h"
 #include "graph/transfer.h"
 #include "r/handle.h"
 #include "r/payload.h"
@@ -22,7 +21,7 @@ static SEXP host_values(SEXP x, bool implicit) {
   if (array != NULL) {
     return cm_download(array, cm_writable_data(out)) == CM_OK ? out : NULL;
   }
-  const size_t size = TYPEOF(x) == REALSXP ? sizeof(double) : sizeof(int);
+  const size_t size = cm_type_size(cm_host_type(x));
   memcpy(cm_writable_data(out), present, (size_t)XLENGTH(x) * size);
   return out;
 }
@@ -52,17 +51,3 @@ SEXP cm_r_identity(SEXP n, SEXP type) {
 }
 
 SEXP cm_r_sequence(SEXP length) { return cm_wrap(cm_sequence(cm_as_count(length))); }
-
-// `words` are the two of the key and then the four of the first counter.
-SEXP cm_r_sample(SEXP sampler, SEXP length, SEXP parameters, SEXP words, SEXP type) {
-  cm_sampling sampling = {.type = cm_type_named(type), .length = cm_as_count(length)};
-  for (int k = 0; k < 6; k++) {
-    *(k < 2 ? &sampling.key[k] : &sampling.origin.word[k - 2]) = (uint32_t)REAL_ELT(words, k);
-  }
-  cm_array *arrays[2] = {NULL};
-  const int count = Rf_length(parameters) < 2 ? Rf_length(parameters) : 2;
-  for (int k = 0; k < count; k++) {
-    arrays[k] = cm_operand(VECTOR_ELT(parameters, k));
-  }
-  return cm_wrap(cm_sample(cm_as_name(sampler), sampling, arrays, count));
-}

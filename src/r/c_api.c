@@ -25,7 +25,7 @@ typedef struct {
 
 static SEXP attempt_request(void *data) {
   request *self = data;
-  self->value = cm_attempt(self->entry, self->arguments);
+  self->value = cm_run_entry(self->entry, self->arguments);
   return R_NilValue;
 }
 

@@ -9,6 +9,7 @@
 #include "r/guard.h"
 #include "r/handle.h"
 #include "runtime/memory.h"
+#include "runtime/names.h"
 
 typedef enum { AUTO, CUDA, CPU, CHOICE_COUNT } backend_choice;
 
@@ -178,11 +179,10 @@ static cm_status store_all(SEXP x) {
   return CM_OK;
 }
 
-SEXP cm_r_synchronize(SEXP x, SEXP wait) {
-  if (store_all(x) != CM_OK) {
-    return NULL;
-  }
-  return !cm_as_flag(wait) || cm_device.backend->synchronize() == CM_OK ? R_NilValue : NULL;
+SEXP cm_r_store(SEXP x) { return store_all(x) == CM_OK ? x : NULL; }
+
+SEXP cm_r_synchronize(SEXP x) {
+  return store_all(x) == CM_OK && cm_device.backend->synchronize() == CM_OK ? R_NilValue : NULL;
 }
 
 SEXP cm_r_collect(void) {

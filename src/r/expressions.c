@@ -1,16 +1,15 @@
 // Entry points that build expressions, or rearrange and replace elements.
 #include "graph/assign.h"
+#include "graph/bind.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 #include "graph/transfer.h"
 #include "r/handle.h"
 #include "r/payload.h"
 
-// With no type, another handle on the same values.
-SEXP cm_r_cast(SEXP x, SEXP type) {
-  cm_array *array = cm_operand(x);
-  return cm_wrap(type == R_NilValue ? array : cm_cast(array, cm_type_named(type)));
-}
+SEXP cm_r_bare(SEXP x) { return cm_wrap(cm_operand(x)); }
+
+SEXP cm_r_cast(SEXP x, SEXP type) { return cm_wrap(cm_cast(cm_operand(x), cm_type_named(type))); }
 
 static cm_status take_operands(SEXP list, cm_array **out) {
   CM_NEED(out);
@@ -33,9 +32,9 @@ SEXP cm_r_apply(SEXP name, SEXP operands, SEXP attributes) {
 
 // Reads what layout() in R/engine-arrays.R makes.
 static cm_status take_layout(SEXP spec, cm_layout *out) {
-  SEXP counts = VECTOR_ELT(spec, 2);
-  SEXP steps = VECTOR_ELT(spec, 3);
-  SEXP positions = VECTOR_ELT(spec, 4);
+  SEXP counts = cm_field(spec, "counts");
+  SEXP steps = cm_field(spec, "steps");
+  SEXP positions = cm_field(spec, "positions");
   const int rank = Rf_length(counts);
   cm_axis *axes = cm_scratch((size_t)rank, sizeof *axes);
   CM_NEED(axes);
@@ -47,8 +46,7 @@ static cm_status take_layout(SEXP spec, cm_layout *out) {
       CM_NEED(axes[k].positions);
     }
   }
-  *out =
-      (cm_layout){cm_as_count(VECTOR_ELT(spec, 0)), cm_as_count(VECTOR_ELT(spec, 1)), rank, axes};
+  *out = (cm_layout){cm_count_field(spec, "offset"), cm_count_field(spec, "length"), rank, axes};
   return CM_OK;
 }
 
@@ -73,6 +71,34 @@ SEXP cm_r_element(SEXP x, SEXP spec) {
   const cm_status status = cm_download(cm_select(cm_operand(x), &layout), cm_writable_data(out));
   UNPROTECT(1);
   return status == CM_OK ? out : NULL;
+}
+
+SEXP cm_r_slice(SEXP x, SEXP from, SEXP count, SEXP step) {
+  return cm_wrap(
+      cm_slice(cm_operand(x), cm_as_count(from) - 1, cm_as_count(count), cm_as_count(step)));
+}
+
+SEXP cm_r_recycle(SEXP x, SEXP length) {
+  return cm_wrap(cm_recycle(cm_operand(x), cm_as_count(length)));
+}
+
+SEXP cm_r_by_column(SEXP values, SEXP rows) {
+  return cm_wrap(cm_by_column(cm_operand(values), cm_as_count(rows)));
+}
+
+SEXP cm_r_corner(SEXP x, SEXP rows, SEXP cols) {
+  const cm_matrix a = cm_matrix_operand(x);
+  const int64_t height = cm_as_count(rows), width = cm_as_count(cols);
+  return cm_wrap_matrix(cm_shaped(cm_corner(a.array, a.rows, height, width), height, width));
+}
+
+SEXP cm_r_below_diagonal(SEXP rows, SEXP cols) {
+  return cm_wrap(cm_below_diagonal(cm_as_count(rows), cm_as_count(cols)));
+}
+
+SEXP cm_r_upper_triangle(SEXP x) {
+  const cm_matrix a = cm_matrix_operand(x);
+  return cm_wrap(cm_upper_triangle(a.array, a.rows, a.rows, a.cols));
 }
 
 SEXP cm_r_transpose(SEXP x, SEXP rows) {

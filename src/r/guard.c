@@ -44,7 +44,7 @@ static void end_attempt(void *data) { cm_close_scope(((const attempt *)data)->sc
 
 // Collecting runs arbitrary finalizers, so it happens only here, between attempts, when the layers
 // below hold nothing.
-SEXP cm_attempt(SEXP (*entry)(const void *arguments), const void *arguments) {
+SEXP cm_run_entry(SEXP (*entry)(const void *arguments), const void *arguments) {
   if (cm_ready_device() != CM_OK) {
     return NULL;
   }
@@ -73,7 +73,7 @@ SEXP cm_attempt(SEXP (*entry)(const void *arguments), const void *arguments) {
 }
 
 SEXP cm_guard(SEXP (*entry)(const void *arguments), const void *arguments) {
-  SEXP out = cm_attempt(entry, arguments);
+  SEXP out = cm_run_entry(entry, arguments);
   if (out == NULL) {
     cm_raise();
   }

@@ -8,7 +8,7 @@
 
 // Runs `entry` in a scope, and again after making room if memory runs out. Returns a null pointer
 // if it still fails.
-SEXP cm_attempt(SEXP (*entry)(const void *arguments), const void *arguments);
+SEXP cm_run_entry(SEXP (*entry)(const void *arguments), const void *arguments);
 // The same, but raises the failure.
 SEXP cm_guard(SEXP (*entry)(const void *arguments), const void *arguments);
 // Raises the recorded failure as an R condition.

@@ -4,11 +4,15 @@
 
 #include "dense/matrix.h"
 #include "graph/transfer.h"
-#include "r/api.h"
+#include "r/types.h"
 
 bool cm_is_device_array(SEXP x);
 // Whether `x` holds numbers and has no class, or one of ours in first place.
 bool cm_is_operand(SEXP x);
+// Whether `x` is one ordinary number. See `weak` in cm_array.
+bool cm_is_host_scalar(SEXP x);
+// The storage type of an object that holds numbers.
+cm_type cm_type_of(SEXP x);
 void cm_free_handle(SEXP x);
 // Needed only without a payload: version 2 of R's format saves a freed array as NA, with a mark.
 cm_status cm_check_not_freed(SEXP x);
@@ -47,7 +51,8 @@ void cm_classify(SEXP fresh, bool single);
 void cm_declassify(SEXP fresh);
 SEXP cm_precision_symbol(void);
 
-cm_type cm_type_named(SEXP name);
+// The element of a list that has this name, or R's NULL.
+SEXP cm_field(SEXP list, const char *name);
 
 // -1 for what is missing or out of range, which no array takes as its length.
 static inline int64_t cm_as_count(SEXP x) {
@@ -56,6 +61,18 @@ static inline int64_t cm_as_count(SEXP x) {
 }
 
 static inline bool cm_as_flag(SEXP x) { return Rf_asLogical(x) == TRUE; }
+
+static inline int64_t cm_count_field(SEXP list, const char *name) {
+  return cm_as_count(cm_field(list, name));
+}
+
+static inline double cm_number_field(SEXP list, const char *name) {
+  return Rf_asReal(cm_field(list, name));
+}
+
+static inline bool cm_flag_field(SEXP list, const char *name) {
+  return cm_as_flag(cm_field(list, name));
+}
 
 static inline const char *cm_as_name(SEXP x) { return CHAR(STRING_ELT(x, 0)); }
 

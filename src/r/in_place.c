@@ -28,7 +28,8 @@ static cm_array *combination(double p, cm_array *x, double q, cm_array *y) {
                    cm_binary(CM_OP_MULTIPLY, cm_number(q), y));
 }
 
-// Rotates by c(cosine, sine), or with no `rotation` swaps. Either both change or neither does.
+// Rotates by the `cosine` and `sine` in `rotation`, or with none swaps. Either both change or
+// neither does.
 SEXP cm_r_exchange(SEXP x, SEXP y, SEXP rotation) {
   cm_array *old_x = cm_target_of(x, "x").array;
   cm_array *old_y = old_x != NULL ? cm_target_of(y, "y").array : NULL;
@@ -38,8 +39,8 @@ SEXP cm_r_exchange(SEXP x, SEXP y, SEXP rotation) {
   cm_array *new_x = old_y;
   cm_array *new_y = old_x;
   if (rotation != R_NilValue) {
-    const double cosine = REAL_ELT(rotation, 0);
-    const double sine = REAL_ELT(rotation, 1);
+    const double cosine = cm_number_field(rotation, "cosine");
+    const double sine = cm_number_field(rotation, "sine");
     new_x = combination(cosine, old_x, sine, old_y);
     new_y = combination(cosine, old_y, -sine, old_x);
   }
@@ -52,37 +53,35 @@ SEXP cm_r_exchange(SEXP x, SEXP y, SEXP rotation) {
   return cm_commit(y, new_y);
 }
 
-static cm_matrix shaped(cm_array *array, SEXP shapes, R_xlen_t k) {
-  return (cm_matrix){array, (int64_t)REAL_ELT(shapes, 2 * k), (int64_t)REAL_ELT(shapes, 2 * k + 1),
-                     false};
+static cm_matrix shaped(cm_array *array, SEXP call, const char *field) {
+  SEXP shape = cm_field(call, field);
+  return cm_shaped(array, (int64_t)REAL_ELT(shape, 0), (int64_t)REAL_ELT(shape, 1));
 }
 
-// See run_blas() in R/rcuda-blas.R. `operands` are A, B and the target.
-SEXP cm_r_blas(SEXP name, SEXP argument, SEXP operands, SEXP shapes, SEXP flags, SEXP numbers) {
+// `call` is the list that run_blas() makes, and `argument` the user's name for `c`.
+SEXP cm_r_blas(SEXP name, SEXP a, SEXP b, SEXP c, SEXP argument, SEXP call) {
   cm_blas_routine routine = CM_GEMM;
-  cm_array *a = cm_operand(VECTOR_ELT(operands, 0));
-  cm_array *b = VECTOR_ELT(operands, 1) != R_NilValue ? cm_operand(VECTOR_ELT(operands, 1)) : a;
-  if (a == NULL || b == NULL || cm_find_routine(cm_as_name(name), &routine) != CM_OK) {
+  cm_array *first = cm_operand(a);
+  cm_array *second = b != R_NilValue ? cm_operand(b) : first;
+  if (first == NULL || second == NULL || cm_find_routine(cm_as_name(name), &routine) != CM_OK) {
     return NULL;
   }
-  const cm_target target = cm_target_of(VECTOR_ELT(operands, 2), cm_as_name(argument));
+  const cm_target target = cm_target_of(c, cm_as_name(argument));
   if (target.array == NULL) {
     return NULL;
   }
-  const int *flag = LOGICAL_RO(flags);
-  const double *number = REAL_RO(numbers);
-  const cm_blas_call call = {.trans_a = flag[0],
-                             .trans_b = flag[1],
-                             .upper = flag[2],
-                             .unit = flag[3],
-                             .right = flag[4],
-                             .m = (int64_t)number[0],
-                             .n = (int64_t)number[1],
-                             .k = (int64_t)number[2],
-                             .ku = (int64_t)number[3],
-                             .alpha = number[4],
-                             .beta = number[5]};
-  return cm_commit(VECTOR_ELT(operands, 2),
-                   cm_blas_update(routine, call, shaped(a, shapes, 0), shaped(b, shapes, 1),
-                                  shaped(target.array, shapes, 2), target.writable));
+  const cm_blas_call settings = {.trans_a = cm_flag_field(call, "trans_a"),
+                                 .trans_b = cm_flag_field(call, "trans_b"),
+                                 .upper = cm_flag_field(call, "upper"),
+                                 .unit = cm_flag_field(call, "unit"),
+                                 .right = cm_flag_field(call, "right"),
+                                 .m = cm_count_field(call, "m"),
+                                 .n = cm_count_field(call, "n"),
+                                 .k = cm_count_field(call, "k"),
+                                 .ku = cm_count_field(call, "ku"),
+                                 .alpha = cm_number_field(call, "alpha"),
+                                 .beta = cm_number_field(call, "beta")};
+  return cm_commit(c, cm_blas_update(routine, settings, shaped(first, call, "a_shape"),
+                                     shaped(second, call, "b_shape"),
+                                     shaped(target.array, call, "c_shape"), target.writable));
 }

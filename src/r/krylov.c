@@ -2,6 +2,17 @@
 #include "sparse/krylov.h"
 
 #include "r/sparse.h"
+#include "runtime/names.h"
+
+static const char *const method_names[] = {[CM_JACOBI] = "Jacobi",
+                                           [CM_CG] = "conjugate gradients",
+                                           [CM_BICGSTAB] = "BiCGSTAB",
+                                           [CM_GMRES] = "GMRES"};
+static const char *const outcome_names[] = {[CM_SOLVED] = "solved",
+                                            [CM_EXHAUSTED] = "did not converge",
+                                            [CM_BROKE_DOWN] = "broke down",
+                                            [CM_DIVERGED] = "diverged",
+                                            [CM_STAGNATED] = "stagnated"};
 
 static cm_status take_matrix(SEXP a, cm_any_matrix *out) {
   if (Rf_inherits(a, "gpubanded")) {
@@ -15,11 +26,11 @@ static cm_status take_matrix(SEXP a, cm_any_matrix *out) {
   return CM_OK;
 }
 
-// NULL, a diagonal, or a list of two triangles.
+// NULL, a diagonal, or a list of the triangles `L` and `U`.
 static cm_status take_preconditioner(SEXP x, cm_problem *out) {
   if (TYPEOF(x) == VECSXP) {
-    CM_TRY(cm_take_sparse(VECTOR_ELT(x, 0), &out->lower));
-    return cm_take_sparse(VECTOR_ELT(x, 1), &out->upper);
+    CM_TRY(cm_take_sparse(cm_field(x, "L"), &out->lower));
+    return cm_take_sparse(cm_field(x, "U"), &out->upper);
   }
   if (x != R_NilValue) {
     out->diagonal = cm_operand(x);
@@ -36,13 +47,17 @@ static void report(void *function, int64_t iterations, double residual) {
   UNPROTECT(3);
 }
 
-// `settings` holds the method's number, the tolerance, the most iterations, omega and the restart.
 SEXP cm_r_iterate(SEXP a, SEXP b, SEXP start, SEXP preconditioner, SEXP settings, SEXP progress) {
-  cm_problem problem = {.method = (cm_method)REAL_ELT(settings, 0),
-                        .tolerance = REAL_ELT(settings, 1),
-                        .most = (int64_t)REAL_ELT(settings, 2),
-                        .omega = REAL_ELT(settings, 3),
-                        .restart = (int64_t)REAL_ELT(settings, 4),
+  const int method = cm_find_name(cm_as_name(cm_field(settings, "method")), method_names,
+                                  sizeof method_names / sizeof *method_names);
+  if (method < 0) {
+    return NULL;
+  }
+  cm_problem problem = {.method = (cm_method)method,
+                        .tolerance = cm_number_field(settings, "tol"),
+                        .most = cm_count_field(settings, "most"),
+                        .omega = cm_number_field(settings, "omega"),
+                        .restart = cm_count_field(settings, "restart"),
                         .b = cm_operand(b),
                         .start = cm_operand(start),
                         .report = report,
@@ -57,7 +72,7 @@ SEXP cm_r_iterate(SEXP a, SEXP b, SEXP start, SEXP preconditioner, SEXP settings
   cm_put(out, 1, Rf_allocVector(REALSXP, solution.iterations + 1));
   memcpy(REAL(VECTOR_ELT(out, 1)), solution.residuals,
          (size_t)(solution.iterations + 1) * sizeof(double));
-  cm_put(out, 2, Rf_ScalarInteger((int)solution.outcome));
+  cm_put(out, 2, Rf_mkString(outcome_names[solution.outcome]));
   const bool done = cm_put(out, 0, cm_wrap(solution.x));
   UNPROTECT(1);
   return done ? out : NULL;

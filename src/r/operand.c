@@ -5,14 +5,10 @@
 #include "r/handle.h"
 #include "r/payload.h"
 
-static bool holds_numbers(SEXP x) {
-  return TYPEOF(x) == REALSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == LGLSXP;
-}
-
 bool cm_is_operand(SEXP x) {
   SEXP class = Rf_getAttrib(x, R_ClassSymbol);
-  if (!holds_numbers(x) || class == R_NilValue) {
-    return holds_numbers(x);
+  if (!cm_holds_numbers(x) || class == R_NilValue) {
+    return cm_holds_numbers(x);
   }
   const char *first = cm_as_name(class);
   return strcmp(first, "gpumatrix") == 0 || strcmp(first, "gpuvector") == 0 ||
@@ -29,16 +25,9 @@ SEXP cm_r_are_operands(SEXP values) {
 
 SEXP cm_r_is_same_object(SEXP x, SEXP y) { return Rf_ScalarLogical(x == y); }
 
-static cm_type host_type_of(SEXP x) {
-  if (TYPEOF(x) == REALSXP) {
-    return CM_DOUBLE;
-  }
-  return TYPEOF(x) == INTSXP ? CM_INTEGER : CM_LOGICAL;
-}
-
 static bool has_our_class(SEXP x) { return Rf_inherits(x, "gpuarray"); }
 
-bool cm_is_device_array(SEXP x) { return holds_numbers(x) && has_our_class(x); }
+bool cm_is_device_array(SEXP x) { return cm_holds_numbers(x) && has_our_class(x); }
 
 SEXP cm_r_any_has_class(SEXP values) {
   bool any = false;
@@ -55,9 +44,11 @@ static bool is_single(SEXP x) {
          has_our_class(x) && cm_fits_single(x);
 }
 
-SEXP cm_r_is_single(SEXP x) { return Rf_ScalarLogical(is_single(x)); }
+bool cm_is_host_scalar(SEXP x) {
+  return cm_holds_numbers(x) && XLENGTH(x) == 1 && !has_our_class(x) && !cm_has_payload(x);
+}
 
-static cm_type type_of(SEXP x) { return is_single(x) ? CM_SINGLE : host_type_of(x); }
+cm_type cm_type_of(SEXP x) { return is_single(x) ? CM_SINGLE : cm_host_type(x); }
 
 // Saved objects carry this attribute, so it must keep its name.
 static SEXP freed_symbol(void) { return Rf_install("gpufreed"); }
@@ -76,21 +67,21 @@ cm_status cm_check_not_freed(SEXP x) {
 }
 
 static cm_array *upload(SEXP x, cm_type type) {
-  if (!holds_numbers(x)) {
+  if (!cm_holds_numbers(x)) {
     cm_fail(CM_INVALID, "a device array cannot hold data of type '%s'", Rf_type2char(TYPEOF(x)));
     return NULL;
   }
   if (cm_check_not_freed(x) != CM_OK) {
     return NULL;
   }
-  return cm_upload(XLENGTH(x) > 0 ? DATAPTR_RO(x) : NULL, host_type_of(x), XLENGTH(x), type);
+  return cm_upload(XLENGTH(x) > 0 ? DATAPTR_RO(x) : NULL, cm_host_type(x), XLENGTH(x), type);
 }
 
 // A device array that was saved and loaded is a wrapper around host data until its first use.
 static cm_status adopt(SEXP x) {
   if (cm_is_wrapper(x) && !cm_has_payload(x) && has_our_class(x)) {
     const cm_scope scope = cm_open_scope();
-    cm_array *array = upload(x, type_of(x));
+    cm_array *array = upload(x, cm_type_of(x));
     CM_NEED(array);
     cm_adopt_contents(x, array);
     cm_close_scope(scope);
@@ -104,12 +95,12 @@ cm_array *cm_operand(SEXP x) {
   }
   if (cm_has_payload(x)) {
     cm_array *array = cm_hold(cm_payload_array(x));
-    return cm_cast(array, type_of(x));
+    return cm_cast(array, cm_type_of(x));
   }
-  if (holds_numbers(x) && XLENGTH(x) == 1 && !has_our_class(x)) {
-    return cm_scalar(Rf_asReal(x), type_of(x));
+  if (cm_is_host_scalar(x)) {
+    return cm_scalar(Rf_asReal(x), cm_type_of(x));
   }
-  return upload(x, type_of(x));
+  return upload(x, cm_type_of(x));
 }
 
 cm_array *cm_operand_as(SEXP x, cm_type type) {
@@ -124,7 +115,7 @@ cm_matrix cm_matrix_operand(SEXP x) {
 
 cm_host_matrix cm_host_operand(SEXP x) {
   const bool is_matrix = Rf_isMatrix(x);
-  return (cm_host_matrix){XLENGTH(x) > 0 ? (void *)DATAPTR_RO(x) : NULL, host_type_of(x),
+  return (cm_host_matrix){XLENGTH(x) > 0 ? (void *)DATAPTR_RO(x) : NULL, cm_host_type(x),
                           is_matrix ? Rf_nrows(x) : XLENGTH(x), is_matrix ? Rf_ncols(x) : 1};
 }
 
@@ -152,11 +143,12 @@ SEXP cm_commit(SEXP x, cm_array *written) {
   return x;
 }
 
-cm_type cm_type_named(SEXP name) {
-  static const char *const names[] = {"logical", "integer", "single"};
-  cm_type type = CM_LOGICAL;
-  while (type < CM_DOUBLE && strcmp(names[type], cm_as_name(name)) != 0) {
-    type++;
+SEXP cm_field(SEXP list, const char *name) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t k = 0; k < Rf_xlength(names); k++) {
+    if (strcmp(CHAR(STRING_ELT(names, k)), name) == 0) {
+      return VECTOR_ELT(list, k);
+    }
   }
-  return type;
+  return R_NilValue;
 }

@@ -14,6 +14,7 @@
 #include "r/collector.h"
 #include "r/device.h"
 #include "r/guard.h"
+#include "r/types.h"
 #include "r/watch.h"
 
 typedef struct {
@@ -27,15 +28,10 @@ typedef struct {
   const void *saver; // see stand_in_for_freed()
 } contents;
 
-static R_altrep_class_t classes[CM_DOUBLE + 1];
+static R_altrep_class_t classes[CM_TYPE_COUNT];
 
 cm_status cm_fail_as_freed(void) {
   return cm_fail(CM_INVALID, "this array has been freed with freegpu()");
-}
-
-static SEXPTYPE host_type_for(cm_type type) {
-  static const SEXPTYPE types[] = {LGLSXP, INTSXP, REALSXP, REALSXP};
-  return types[type];
 }
 
 void *cm_writable_data(SEXP host) {
@@ -110,8 +106,8 @@ static bool are_single(SEXP host) {
 
 static cm_host_matrix host_data(SEXP payload) {
   const contents *self = contents_of(payload);
-  return (cm_host_matrix){cm_writable_data(R_altrep_data2(payload)),
-                          self->type == CM_SINGLE ? CM_DOUBLE : self->type, self->length, 1};
+  return (cm_host_matrix){cm_writable_data(R_altrep_data2(payload)), cm_traits(self->type)->on_host,
+                          self->length, 1};
 }
 
 static void watch_host_copy(SEXP payload) {
@@ -156,10 +152,8 @@ cm_array *cm_payload_array(SEXP x) {
 void cm_set_contents(SEXP wrapper, cm_array *array) {
   SEXP inside = R_altrep_data1(wrapper);
   if (cm_shares_payload(wrapper)) {
-    cm_type type = TYPEOF(wrapper) == LGLSXP ? CM_LOGICAL : CM_INTEGER;
-    type = TYPEOF(wrapper) == REALSXP ? CM_DOUBLE : type;
-    SEXP payload =
-        PROTECT(new_payload(array != NULL ? array->type : type, XLENGTH(wrapper), array));
+    const cm_type type = array != NULL ? array->type : cm_host_type(wrapper);
+    SEXP payload = PROTECT(new_payload(type, XLENGTH(wrapper), array));
     // Host data that only this wrapper held may be behind a pointer that R still uses.
     if (array != NULL && !ALTREP(inside) && !MAYBE_SHARED(inside)) {
       R_set_altrep_data2(payload, inside);
@@ -192,8 +186,8 @@ void cm_note_implicit_download(R_xlen_t length) {
 }
 
 static cm_status download(cm_array *array, void *host) {
-  // R cannot collect here, and these kinds may need memory before they can be read.
-  if (array->kind == CM_SUPERSEDED || array->kind == CM_BANDED_PRODUCT) {
+  // R suspends its collector inside an ALTREP method, so garbage must not count against the limit.
+  if (!cm_is_readable(array)) {
     cm_device.memory_limit = INFINITY;
   }
   const cm_scope scope = cm_open_scope();
@@ -205,7 +199,7 @@ static cm_status download(cm_array *array, void *host) {
 static void *host_memory(SEXP payload) {
   if (R_altrep_data2(payload) == R_NilValue) {
     const contents *self = contents_of(payload);
-    R_set_altrep_data2(payload, Rf_allocVector(host_type_for(self->type), self->length));
+    R_set_altrep_data2(payload, Rf_allocVector(cm_r_code(self->type), self->length));
   }
   return host_data(payload).data;
 }
@@ -310,8 +304,7 @@ static SEXP state_to_save(SEXP payload) {
 
 static SEXP load_freed(SEXP class, SEXP state) {
   (void)class;
-  const double code = REAL_ELT(state, 0);
-  const cm_type type = code == REALSXP ? CM_DOUBLE : code == INTSXP ? CM_INTEGER : CM_LOGICAL;
+  const cm_type type = (cm_type)cm_type_with_code((SEXPTYPE)REAL_ELT(state, 0));
   return new_payload(type, (R_xlen_t)REAL_ELT(state, 1), NULL);
 }
 

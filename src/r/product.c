@@ -15,10 +15,8 @@ typedef struct {
 } factor;
 
 static factor describe(SEXP x, bool transposed) {
-  const bool sparse = TYPEOF(x) == VECSXP;
-  SEXP dim = sparse ? VECTOR_ELT(x, CM_SPARSE_DIM) : Rf_getAttrib(x, R_DimSymbol);
-  SEXP dimnames = sparse ? VECTOR_ELT(x, CM_SPARSE_DIMNAMES) : Rf_getAttrib(x, R_DimNamesSymbol);
-  factor out = {{NULL, XLENGTH(x), 1, false}, true, dimnames};
+  SEXP dim = cm_dim_of(x);
+  factor out = {{NULL, XLENGTH(x), 1, false}, true, cm_dimnames_of(x)};
   if (Rf_length(dim) == 2) {
     out.matrix = (cm_matrix){NULL, INTEGER_ELT(dim, 0), INTEGER_ELT(dim, 1), transposed};
     out.is_vector = false;

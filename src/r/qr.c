@@ -17,7 +17,7 @@ SEXP cm_r_householder(SEXP x) {
   return done ? out : NULL;
 }
 
-SEXP cm_r_reflect(SEXP packed, SEXP heads, SEXP y, SEXP transposed) {
+SEXP cm_r_apply_q(SEXP packed, SEXP heads, SEXP y, SEXP transposed) {
   cm_reflectors q = {cm_matrix_operand(packed), cm_operand(heads)};
   cm_array *out = cm_operand(y);
   if (q.packed.array == NULL || out == NULL) {
@@ -27,7 +27,7 @@ SEXP cm_r_reflect(SEXP packed, SEXP heads, SEXP y, SEXP transposed) {
   q.packed.array = cm_cast(q.packed.array, type);
   q.heads = cm_cast(q.heads, type);
   out = cm_copy(cm_cast(out, type));
-  return cm_reflect(q, cm_as_flag(transposed), out) == CM_OK ? cm_wrap(out) : NULL;
+  return cm_apply_q(q, cm_as_flag(transposed), out) == CM_OK ? cm_wrap(out) : NULL;
 }
 
 // Fills the first two elements of `out` with the pivot and the rank.

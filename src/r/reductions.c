@@ -1,8 +1,7 @@
-// Entry points for reductions, scans and order.
-#include "dense/distance.h"
+// Entry points for reductions and scans.
+#include "dense/scaling.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
-#include "graph/order.h"
 #include "graph/reduce.h"
 #include "r/handle.h"
 
@@ -38,6 +37,8 @@ SEXP cm_r_reduce_lines(SEXP x, SEXP name, SEXP skip_missing, SEXP shape, SEXP by
   return cm_wrap(out);
 }
 
+SEXP cm_r_column_sizes(SEXP x) { return cm_wrap(cm_column_sizes(cm_matrix_operand(x), true)); }
+
 SEXP cm_r_norm2(SEXP x) {
   cm_array *array = cm_operand(x);
   double out = 0;
@@ -68,27 +69,10 @@ SEXP cm_r_dot(SEXP x, SEXP y) {
   return Rf_ScalarReal(out);
 }
 
-SEXP cm_r_distances(SEXP metric, SEXP x, SEXP y) {
-  const cm_matrix a = cm_matrix_operand(x);
-  const bool packed = y == R_NilValue;
-  return cm_wrap(
-      cm_distances((cm_metric)Rf_asInteger(metric), a, packed ? a : cm_matrix_operand(y), packed));
-}
-
 SEXP cm_r_scan(SEXP x, SEXP name) {
   cm_reducer reducer = CM_REDUCE_SUM;
   if (cm_find_reducer(cm_as_name(name), &reducer) != CM_OK) {
     return NULL;
   }
   return cm_wrap(cm_scan(cm_operand(x), reducer));
-}
-
-SEXP cm_r_which(SEXP mask) { return cm_wrap(cm_which(cm_operand(mask))); }
-
-SEXP cm_r_sort(SEXP x, SEXP decreasing) {
-  return cm_wrap(cm_sort(cm_operand(x), cm_as_flag(decreasing)));
-}
-
-SEXP cm_r_order(SEXP x, SEXP decreasing) {
-  return cm_wrap(cm_order(cm_operand(x), cm_as_flag(decreasing)));
 }

@@ -1,12 +1,17 @@
 // Entry points for sparse and banded matrices. R has checked the shapes.
 #include "r/sparse.h"
 
-enum { FIRST_ARRAY = CM_SPARSE_DIMNAMES + 1, LONGEST_ROW = FIRST_ARRAY + 3 };
-
 bool cm_is_sparse(SEXP x) {
-  return TYPEOF(x) == VECSXP && Rf_inherits(x, "gpusparse") && XLENGTH(x) > FIRST_ARRAY &&
-         TYPEOF(VECTOR_ELT(x, CM_SPARSE_DIM)) == INTSXP &&
-         XLENGTH(VECTOR_ELT(x, CM_SPARSE_DIM)) == 2;
+  SEXP dim = TYPEOF(x) == VECSXP && Rf_inherits(x, "gpusparse") ? cm_field(x, "dim") : R_NilValue;
+  return TYPEOF(dim) == INTSXP && XLENGTH(dim) == 2;
+}
+
+SEXP cm_dim_of(SEXP x) {
+  return TYPEOF(x) == VECSXP ? cm_field(x, "dim") : Rf_getAttrib(x, R_DimSymbol);
+}
+
+SEXP cm_dimnames_of(SEXP x) {
+  return TYPEOF(x) == VECSXP ? cm_field(x, "dimnames") : Rf_getAttrib(x, R_DimNamesSymbol);
 }
 
 static cm_status damaged(void) {
@@ -14,28 +19,30 @@ static cm_status damaged(void) {
   return CM_INVALID;
 }
 
-static cm_status take_dim(SEXP x, int part_count, int64_t *rows, int64_t *cols) {
-  if (!cm_is_sparse(x) || XLENGTH(x) < FIRST_ARRAY + part_count) {
+static cm_status take_dim(SEXP x, int64_t *rows, int64_t *cols) {
+  if (!cm_is_sparse(x)) {
     return damaged();
   }
-  *rows = INTEGER_ELT(VECTOR_ELT(x, CM_SPARSE_DIM), 0);
-  *cols = INTEGER_ELT(VECTOR_ELT(x, CM_SPARSE_DIM), 1);
+  *rows = INTEGER_ELT(cm_dim_of(x), 0);
+  *cols = INTEGER_ELT(cm_dim_of(x), 1);
   return CM_OK;
 }
 
-static cm_status take_array(SEXP x, int k, cm_array **out) {
-  *out = cm_operand(VECTOR_ELT(x, FIRST_ARRAY + k));
+static cm_status take_array(SEXP x, const char *name, cm_array **out) {
+  SEXP part = cm_field(x, name);
+  CM_TRY(cm_holds_numbers(part) ? CM_OK : damaged());
+  *out = cm_operand(part);
   CM_NEED(*out);
   return CM_OK;
 }
 
 cm_status cm_take_sparse(SEXP x, cm_sparse *out) {
   *out = (cm_sparse){0};
-  CM_TRY(take_dim(x, 4, &out->rows, &out->cols));
-  CM_TRY(take_array(x, 0, &out->starts));
-  CM_TRY(take_array(x, 1, &out->columns));
-  CM_TRY(take_array(x, 2, &out->values));
-  out->longest_row = Rf_asInteger(VECTOR_ELT(x, LONGEST_ROW));
+  CM_TRY(take_dim(x, &out->rows, &out->cols));
+  CM_TRY(take_array(x, "starts", &out->starts));
+  CM_TRY(take_array(x, "columns", &out->columns));
+  CM_TRY(take_array(x, "values", &out->values));
+  out->longest_row = Rf_asInteger(cm_field(x, "longest_row"));
   return out->starts->length == out->rows + 1 && out->columns->length == out->values->length
              ? CM_OK
              : damaged();
@@ -43,9 +50,9 @@ cm_status cm_take_sparse(SEXP x, cm_sparse *out) {
 
 cm_status cm_take_banded(SEXP x, cm_banded *out) {
   *out = (cm_banded){0};
-  CM_TRY(take_dim(x, 2, &out->rows, &out->cols));
-  CM_TRY(take_array(x, 0, &out->offsets));
-  CM_TRY(take_array(x, 1, &out->diagonals));
+  CM_TRY(take_dim(x, &out->rows, &out->cols));
+  CM_TRY(take_array(x, "offsets", &out->offsets));
+  CM_TRY(take_array(x, "diagonals", &out->diagonals));
   return out->diagonals->length == out->rows * out->offsets->length ? CM_OK : damaged();
 }
 
@@ -56,15 +63,6 @@ cm_array *cm_multiply_by_list(SEXP a, cm_matrix x) {
   }
   cm_sparse sparse;
   return cm_take_sparse(a, &sparse) == CM_OK ? cm_sparse_multiply(sparse, x) : NULL;
-}
-
-SEXP cm_r_search(SEXP table, SEXP wanted, SEXP from, SEXP to) {
-  cm_array *low = from != R_NilValue ? cm_operand(from) : NULL;
-  if (from != R_NilValue && low == NULL) {
-    return NULL;
-  }
-  return cm_wrap(
-      cm_search(cm_operand(table), cm_operand(wanted), low, low != NULL ? cm_operand(to) : NULL));
 }
 
 SEXP cm_r_sparse_product(SEXP a, SEXP b) {

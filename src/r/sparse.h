@@ -6,11 +6,11 @@
 #include "sparse/banded.h"
 #include "sparse/sparse.h"
 
-// Both lists start with these, and go on with their arrays.
-enum { CM_SPARSE_DIM, CM_SPARSE_DIMNAMES };
-
 // Also true of a banded matrix.
 bool cm_is_sparse(SEXP x);
+// Of a dense array, or of either kind of list.
+SEXP cm_dim_of(SEXP x);
+SEXP cm_dimnames_of(SEXP x);
 // a x, for either kind.
 cm_array *cm_multiply_by_list(SEXP a, cm_matrix x);
 cm_status cm_take_sparse(SEXP x, cm_sparse *out);

@@ -16,9 +16,9 @@ static SEXP wrap_spectrum(const cm_spectrum *spectrum) {
   return done ? out : NULL;
 }
 
-SEXP cm_r_svd(SEXP x, SEXP counts, SEXP slack) {
+SEXP cm_r_svd(SEXP x, SEXP left_count, SEXP right_count, SEXP slack) {
   cm_spectrum out;
-  return cm_svd(cm_matrix_operand(x), (int64_t)REAL_ELT(counts, 0), (int64_t)REAL_ELT(counts, 1),
+  return cm_svd(cm_matrix_operand(x), cm_as_count(left_count), cm_as_count(right_count),
                 Rf_asReal(slack), &out) == CM_OK
              ? wrap_spectrum(&out)
              : NULL;

@@ -90,6 +90,11 @@ typedef struct {
 // Gives a matrix whose count has become known the memory for its entries.
 typedef cm_status (*cm_csr_provider)(cm_csr *matrix, void *context);
 
+// For a primitive that has no version in this type.
+static inline cm_status cm_lacks_type(cm_type type) {
+  return cm_fail(CM_INVALID, "this operation cannot take type '%s'", cm_traits(type)->name);
+}
+
 struct cm_sampling; // see math/samplers.h
 
 typedef struct {
@@ -135,7 +140,7 @@ typedef struct {
   cm_status (*distances)(const cm_distance_call *call);
   cm_status (*transpose)(cm_type type, cm_block from, void *to);
   // Copies the strict lower triangle of a square matrix to the upper, and may then zero it.
-  cm_status (*reflect)(cm_type type, cm_block a, bool clear_lower);
+  cm_status (*symmetrize)(cm_type type, cm_block a, bool clear_lower);
   cm_status (*blas)(cm_blas_routine routine, const cm_blas_call *call);
   // These follow LAPACK's getrf, potrf, geqrf, gesvd, syevd and geev. A triangle is the lower one.
   cm_status (*lu)(cm_type type, cm_block a, int64_t *host_pivots, int *host_info);

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 static cm_failure last;
 
@@ -20,13 +19,3 @@ cm_status cm_no_host_memory(void) {
 }
 
 const cm_failure *cm_last_failure(void) { return &last; }
-
-int cm_find_name(const char *name, const char *const *names, int count) {
-  for (int k = 0; k < count; k++) {
-    if (strcmp(names[k], name) == 0) {
-      return k;
-    }
-  }
-  cm_fail(CM_INVALID, "the engine does not know '%s'", name);
-  return -1;
-}

@@ -19,8 +19,6 @@ typedef struct {
 cm_status cm_fail(cm_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 cm_status cm_no_host_memory(void);
 const cm_failure *cm_last_failure(void);
-// The index of `name` among `names`, or -1 after recording a failure.
-int cm_find_name(const char *name, const char *const *names, int count);
 
 #define CM_TRY(call)                                                                               \
   do {                                                                                             \

@@ -49,42 +49,21 @@ cm_status cm_is_symmetric(cm_banded a, bool *out) {
                     out);
 }
 
-cm_array *cm_banded_multiply(cm_banded a, cm_matrix x) {
-  if (x.array == NULL) {
-    return NULL;
-  }
-  const cm_type type = cm_floating_type(a.diagonals, x.array);
-  if (a.diagonals->length == 0 || x.array->length == 0) {
-    return cm_constant(0, type, a.rows * cm_cols(x));
-  }
-  cm_array *in = cm_store(cm_cast(cm_elements(x), type));
-  cm_array *out = in != NULL && cm_store_banded(&a, type) == CM_OK
-                      ? cm_new_stored(type, a.rows * cm_cols(x))
-                      : NULL;
-  if (out != NULL) {
-    out->kind = CM_BANDED_PRODUCT;
-    out->value = 1;
-    cm_set_input(out, OFFSETS, a.offsets);
-    cm_set_input(out, DIAGONALS, a.diagonals);
-    cm_set_input(out, OPERAND, in);
-  }
-  return out;
-}
-
 // A product that has given its memory away is in use a second time, and so is worth keeping.
-bool cm_can_join(const cm_array *product, const cm_array *addend) {
-  return product->kind == CM_BANDED_PRODUCT && product->inputs[ADDEND] == NULL &&
-         product->data != NULL && addend != product && addend->kind != CM_CONSTANT &&
-         addend->type == product->type && addend->length == product->length;
+static bool can_add(const cm_array *product, const cm_array *addend) {
+  return product->inputs[ADDEND] == NULL && product->data != NULL && addend != product &&
+         addend->kind != CM_CONSTANT && addend->type == product->type &&
+         addend->length == product->length;
 }
 
-cm_array *cm_join(cm_array *product, double sign, cm_array *addend, double addend_sign) {
-  cm_array *out = cm_store(addend) != NULL
-                      ? cm_new_recipe(CM_BANDED_PRODUCT, product->type, product->length)
-                      : NULL;
+// sign * product + addend_sign * addend, which takes over the memory of `product` and still waits.
+static cm_array *banded_add(cm_array *product, double sign, cm_array *addend, double addend_sign) {
+  cm_array *out =
+      cm_store(addend) != NULL ? cm_new_recipe(CM_DEFERRED, product->type, product->length) : NULL;
   if (out == NULL) {
     return NULL;
   }
+  out->deferred = product->deferred;
   out->value = sign;
   out->op = addend_sign < 0 ? CM_OP_SUBTRACT : CM_OP_ADD;
   out->data = product->data;
@@ -95,7 +74,16 @@ cm_array *cm_join(cm_array *product, double sign, cm_array *addend, double adden
   return out;
 }
 
-cm_status cm_compute_banded(cm_array *product) {
+static bool absorb_sum(cm_op op, cm_array *const *operands, int own, cm_array **out) {
+  if ((op != CM_OP_ADD && op != CM_OP_SUBTRACT) || !can_add(operands[own], operands[!own])) {
+    return false;
+  }
+  const double signs[] = {1, op == CM_OP_ADD ? 1 : -1};
+  *out = banded_add(operands[own], signs[own], operands[!own], signs[!own]);
+  return true;
+}
+
+static cm_status compute_product(cm_array *product) {
   cm_array *const *in = product->inputs;
   CM_TRY(product->data == NULL ? cm_allocate(cm_bytes(product), &product->data) : CM_OK);
   const int64_t rows = in[DIAGONALS]->length / in[OFFSETS]->length, width = product->length / rows;
@@ -112,6 +100,31 @@ cm_status cm_compute_banded(cm_array *product) {
   cm_device.counters.fused_passes += 1;
   cm_take_data(product, &(cm_array){.data = product->data});
   return CM_OK;
+}
+
+static const cm_deferred waiting_product = {compute_product, absorb_sum};
+
+cm_array *cm_banded_multiply(cm_banded a, cm_matrix x) {
+  if (x.array == NULL) {
+    return NULL;
+  }
+  const cm_type type = cm_floating_type(a.diagonals, x.array);
+  if (a.diagonals->length == 0 || x.array->length == 0) {
+    return cm_constant(0, type, a.rows * cm_cols(x));
+  }
+  cm_array *in = cm_store(cm_cast(cm_elements(x), type));
+  cm_array *out = in != NULL && cm_store_banded(&a, type) == CM_OK
+                      ? cm_new_stored(type, a.rows * cm_cols(x))
+                      : NULL;
+  if (out != NULL) {
+    out->kind = CM_DEFERRED;
+    out->deferred = &waiting_product;
+    out->value = 1;
+    cm_set_input(out, OFFSETS, a.offsets);
+    cm_set_input(out, DIAGONALS, a.diagonals);
+    cm_set_input(out, OPERAND, in);
+  }
+  return out;
 }
 
 cm_array *cm_solve_tridiagonal(cm_array *diagonals, cm_matrix b) {

@@ -17,11 +17,6 @@ cm_bands cm_bands_of(cm_banded a);
 cm_status cm_is_symmetric(cm_banded a, bool *out);
 
 cm_array *cm_banded_multiply(cm_banded a, cm_matrix x);
-// Whether `product` is waiting, and can take `addend`.
-bool cm_can_join(const cm_array *product, const cm_array *addend);
-// sign * product + addend_sign * addend, still waiting.
-cm_array *cm_join(cm_array *product, double sign, cm_array *addend, double addend_sign);
-cm_status cm_compute_banded(cm_array *product);
 
 // Solves with the n x 3 matrix of the diagonals at -1, 0 and 1, for n >= 3. The caller must check
 // the result, which is arbitrary if the matrix is singular.

@@ -29,26 +29,6 @@ cm_csr cm_csr_of(cm_sparse a) {
                   a.starts->data, a.columns->data, a.values->data, a.longest_row};
 }
 
-cm_array *cm_search(cm_array *table, cm_array *wanted, cm_array *from, cm_array *to) {
-  const bool bounded = from != NULL;
-  if (store_as(&table, CM_INTEGER) != CM_OK || store_as(&wanted, CM_INTEGER) != CM_OK ||
-      (bounded && (store_as(&from, CM_INTEGER) != CM_OK || store_as(&to, CM_INTEGER) != CM_OK))) {
-    return NULL;
-  }
-  cm_array *out = cm_new_stored(CM_INTEGER, wanted->length);
-  if (out == NULL || out->length == 0) {
-    return out;
-  }
-  const cm_search_call call = {.table_length = table->length,
-                               .length = out->length,
-                               .table = table->data,
-                               .wanted = wanted->data,
-                               .from = bounded ? from->data : NULL,
-                               .to = bounded ? to->data : NULL,
-                               .out = out->data};
-  return cm_device.backend->search(&call) == CM_OK ? out : NULL;
-}
-
 // cuSPARSE's repeatable product can be wrong for one row, up to its version 12.6.2
 // (NVIDIA/cuopt#735).
 static cm_array *multiply_one_row(cm_sparse a, cm_matrix x, cm_type type) {

@@ -16,8 +16,6 @@ cm_status cm_store_sparse(cm_sparse *a, cm_type type);
 // Of a stored matrix.
 cm_csr cm_csr_of(cm_sparse a);
 
-// See cm_search_element(). `from` and `to` are both given, or both NULL.
-cm_array *cm_search(cm_array *table, cm_array *wanted, cm_array *from, cm_array *to);
 cm_array *cm_sparse_multiply(cm_sparse a, cm_matrix x);
 // For a product that has entries. May decline.
 cm_status cm_sparse_product(cm_sparse a, cm_sparse b, cm_sparse *out);

@@ -79,7 +79,7 @@ test_that("a plain vector that carries the class is trusted for its data", {
 
 holds_handle <- function(result, x) {
   parts <- c(if (is.list(result)) unclass(result), attributes(result))
-  .Call(cudamatrix:::C_is_same_object, result, x) || any(vapply(parts, holds_handle, NA, x))
+  cudamatrix:::is_same_object(result, x) || any(vapply(parts, holds_handle, NA, x))
 }
 
 test_that("no generic of base R returns or keeps the caller's handle", {

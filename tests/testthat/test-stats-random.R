@@ -19,7 +19,7 @@ expect_fits <- function(draws, family, ..., within = c(-Inf, Inf)) {
 
 test_that("Philox gives its published known answers", {
   philox <- function(counter, key) {
-    gathergpu(.Call(asNamespace("cudamatrix")$C_sample, "words", 4, list(), c(key, counter), "double"))
+    gathergpu(cudamatrix:::sample_from("words", 4, list(), key, counter, "double"))
   }
   expect_identical(philox(numeric(4), numeric(2)), c(0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8))
   expect_identical(philox(rep(0xffffffff, 4), rep(0xffffffff, 2)), c(0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd))
