@@ -1,29 +1,23 @@
 # apply() with a function that is one of the engine's reductions.
 
-setMethod("apply", "gpuarray", function(X, MARGIN, FUN, ..., simplify = TRUE) {
-  FUN <- match.fun(FUN)
+apply_to_margin <- function(X, MARGIN, FUN, ..., simplify = TRUE) {
   name <- reducer_name(FUN)
   if (is.null(name) || !is_matrix_margin(X, MARGIN) || !isTRUE(simplify) || !is_only_na_rm(...)) {
-    return(base::apply(to_host(X), MARGIN, FUN, ..., simplify = simplify))
+    return(NULL)
   }
   out <- apply_reducer(X, name, MARGIN == 1, ...length() == 1 && ..1)
   with_attributes(out, list(names = dimnames(X)[[MARGIN]]))
-})
+}
 
 is_matrix_margin <- function(x, margin) {
-  are_operands(x) && is.matrix(x) && length(x) > 0 && is_number(margin) && margin %in% 1:2
+  is.matrix(x) && length(x) > 0 && is_number(margin) && margin %in% 1:2
 }
 
 is_only_na_rm <- function(...) ...length() == 0 || identical(...names(), "na.rm") && is_flag(..1)
 
 reducer_name <- function(fun) {
-  known <- list(sum = sum, mean = mean, min = min, max = max, var = stats::var, sd = stats::sd)
-  # An S4 generic made from one of these, by us or by Matrix, does the same on a plain vector.
-  if (methods::is(fun, "standardGeneric") && fun@package %in% c("base", "stats")) {
-    fun <- get0(fun@generic, asNamespace(fun@package))
-  }
-  found <- Position(function(candidate) identical(candidate, fun), known)
-  if (!is.na(found)) names(known)[[found]]
+  is_it <- function(name) if (name %in% names(method_table)) is_version_of(fun, name) else identical(fun, get(name))
+  Find(is_it, c("sum", "mean", "min", "max", "var", "sd"))
 }
 
 apply_reducer <- function(x, name, by_row, na_rm) {

@@ -1,17 +1,17 @@
 # Functions that pair each element of one array with many of another. The repeated operand is a
 # view, so it takes no memory and fuses with the function applied.
 
-#' @exportMethod sweep outer "%o%" kronecker
-#' @importFrom methods kronecker
-NULL
+sweep_margin <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+  out <- if (...length() == 0) .Call(C_sweep, x, MARGIN, STATS, FUN)
+  if (is.null(out)) sweep_generally(x, MARGIN, STATS, match.fun(FUN), check.margin, ...) else out
+}
 
-set_device_method("sweep", c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  FUN <- match.fun(FUN)
+sweep_generally <- function(x, MARGIN, STATS, FUN, check.margin, ...) {
   extents <- dim(x)
   margin <- if (is.character(MARGIN)) match(MARGIN, names(dimnames(x))) else MARGIN
   valid <- length(margin) > 0 && all(margin %in% seq_along(extents)) && !anyDuplicated(margin)
-  if (!are_operands(x, STATS) || !valid || length(STATS) == 0) {
-    return(base::sweep(to_host(x), MARGIN, to_host(STATS), FUN, check.margin, ...))
+  if (!valid || length(STATS) == 0) {
+    return(NULL)
   }
   size <- prod(extents[margin])
   if (check.margin) check_margin(STATS, extents[margin])
@@ -22,7 +22,7 @@ set_device_method("sweep", c("x", "STATS"), function(x, MARGIN, STATS, FUN = "-"
   if (is.double(STATS) && storage_type(x, STATS) == "single") STATS <- cast(STATS, "single")
   spread <- select(recycle(STATS, size), layout(extents, steps))
   FUN(x, with_attributes(spread, list(dim = extents)), ...)
-})
+}
 
 check_margin <- function(stats, extents) {
   wanted <- unname(extents[extents > 1])
@@ -60,29 +60,15 @@ combine_views <- function(x, x_steps, y, y_steps, counts, dim, fun, ...) {
   out
 }
 
-outer_product <- function(x, y, fun, ...) {
-  if (!are_operands(x, y)) {
-    return(base::outer(to_host(x), to_host(y), fun, ...))
-  }
-  counts <- c(length(x), length(y))
-  out <- combine_views(x, 1:0, y, 0:1, counts, c(extents_of(x), extents_of(y)), fun, ...)
-  labels <- c(labels_of(x), labels_of(y))
+outer_product <- function(X, Y, FUN = "*", ...) {
+  counts <- c(length(X), length(Y))
+  out <- combine_views(X, 1:0, Y, 0:1, counts, c(extents_of(X), extents_of(Y)), FUN, ...)
+  labels <- c(labels_of(X), labels_of(Y))
   if (any(lengths(labels) > 0)) dimnames(out) <- labels
   out
 }
 
-set_device_method("outer", c("X", "Y"), function(X, Y, FUN = "*", ...) {
-  if (!identical(FUN, "*")) FUN <- match.fun(FUN)
-  outer_product(X, Y, FUN, ...)
-})
-
-set_device_method("%o%", c("X", "Y"), function(X, Y) outer_product(X, Y, "*"))
-
-set_device_method("kronecker", c("X", "Y"), function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
-  if (!identical(FUN, "*")) FUN <- match.fun(FUN)
-  if (!are_operands(X, Y)) {
-    return(kronecker(to_host(X), to_host(Y), FUN, make.dimnames, ...))
-  }
+kronecker_product <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   rank <- max(length(extents_of(X)), length(extents_of(Y)))
   x_dim <- c(extents_of(X), rep(1, rank))[seq_len(rank)]
   y_dim <- c(extents_of(Y), rep(1, rank))[seq_len(rank)]
@@ -97,4 +83,4 @@ set_device_method("kronecker", c("X", "Y"), function(X, Y, FUN = "*", make.dimna
     })
   }
   out
-})
+}

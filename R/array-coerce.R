@@ -27,27 +27,6 @@ as.data.frame.gpuarray <- function(x, row.names = NULL, optional = FALSE, ...,
   as.data.frame(gathergpu(x), row.names = row.names, optional = optional, ..., nm = nm)
 }
 
-#' @method all.equal gpuarray
-#' @export
-all.equal.gpuarray <- function(target, current, ...) on_host("all.equal", target, current, ...)
-
-#' @export
-format.gpuarray <- function(x, ...) on_host("format", x, ...)
-
-#' @export
-summary.gpuarray <- function(object, ...) on_host("summary", object, ...)
-
-#' @export
-xtfrm.gpuarray <- function(x) on_host("xtfrm", x)
-
-#' @export
-unique.gpuarray <- function(x, incomparables = FALSE, ...) on_host("unique", x, incomparables, ...)
-
-#' @export
-duplicated.gpuarray <- function(x, incomparables = FALSE, ...) {
-  on_host("duplicated", x, incomparables, ...)
-}
-
 #' @importFrom graphics barplot
 #' @export
 barplot.gpuarray <- function(height, ...) barplot(to_host(height), ...)

@@ -1,14 +1,11 @@
 # Diagonals and symmetry.
 
-#' @exportMethod diag "diag<-"
-NULL
-
 diagonal_layout <- function(dim) layout(min(dim), dim[[1]] + 1)
 
-setMethod("diag", "gpuarray", function(x = 1, nrow, ncol, names = TRUE) {
+diagonal <- function(x, nrow, ncol, names = TRUE) {
   extents <- c(if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
-  if (!are_operands(x) || identical(names(extents), "ncol")) {
-    return(on_host_with("diag", c(list(x), extents, names = names)))
+  if (identical(names(extents), "ncol")) {
+    return(NULL)
   }
   if (length(dim(x)) > 2) abort("'x' is an array of ", shape_text(x), ", not a matrix or a vector")
   if (is.matrix(x)) {
@@ -23,7 +20,7 @@ setMethod("diag", "gpuarray", function(x = 1, nrow, ncol, names = TRUE) {
   if (length(x) == 0 && min(dim) > 0) abort("'x' must have positive length")
   out <- assign_at(constant(0, storage_type(x), prod(dim)), diagonal_layout(dim), x)
   with_attributes(out, list(dim = dim))
-})
+}
 
 diagonal_names <- function(x) {
   first <- seq_len(min(dim(x)))
@@ -32,7 +29,7 @@ diagonal_names <- function(x) {
 }
 
 diagonal_of <- function(x, with_names) {
-  with_attributes(select(x, diagonal_layout(dim(x)), store = TRUE), list(names = if (with_names) diagonal_names(x)))
+  with_attributes(stored(select(x, diagonal_layout(dim(x)))), list(names = if (with_names) diagonal_names(x)))
 }
 
 check_diagonal_length <- function(x, value) {
@@ -41,21 +38,17 @@ check_diagonal_length <- function(x, value) {
   }
 }
 
-setMethod("diag<-", "gpuarray", function(x, value) {
-  if (!are_operands(x, value)) {
-    return(on_host("diag<-", x, value))
-  }
+replace_diagonal <- function(x, value) {
   if (!is.matrix(x)) abort("only matrix diagonals can be replaced, and 'x' is ", shape_text(x))
   check_diagonal_length(x, value)
   if (length(x) == 0) copy_of(x) else with_attributes(assign_at(x, diagonal_layout(dim(x)), value), attributes(x))
-})
+}
 
-#' @export
-isSymmetric.gpumatrix <- function(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...) {
+is_symmetric <- function(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...) {
   options <- list(...)
-  if (!are_operands(object) || !is.matrix(object) ||
-        length(options) > sum(names(options) == "check.attributes")) {
-    return(on_host("isSymmetric", object, tol, tol1, ...))
+  if (!is.matrix(object)) abort("no applicable method for 'isSymmetric': 'object' is of ", shape_text(object))
+  if (length(options) > sum(names(options) == "check.attributes")) {
+    return(NULL)
   }
   n <- nrow(object)
   if (ncol(object) != n) {

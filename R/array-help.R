@@ -11,15 +11,15 @@
 #' | Linear algebra | `%*%`, `crossprod`, `tcrossprod`, `t`, `solve`, `backsolve`, `forwardsolve` |
 #' | [Factorizations][factorizations] | `chol`, `chol2inv`, `svd`, `La.svd`, `eigen`, `qr` and its `qr.*` functions |
 #' | Matrix measures | `det`, `determinant`, `norm`, `rcond`, `kappa` |
-#' | Element-wise | the groups [Ops] and [Math], `xor`, `atan2`, `beta`, `lbeta`, `ifelse`, [pmin()], [pmax()] |
+#' | Element-wise | the groups [Ops] and [Math], `xor`, `atan2`, `beta`, `lbeta`, `ifelse`, `pmin`, `pmax` |
 #' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA`, `isSymmetric` |
 #' | Pairing | `sweep`, `outer`, `%o%`, `kronecker` |
 #' | Reductions | the group [Summary], `mean`, `sd`, `which.min`, `which.max` |
 #' | [Statistics][statistics] | `cov`, `cor`, `var`, `cov2cor`, `scale`, `mahalanobis`, `rowsum` |
 #' | [Multivariate][statistics] | `prcomp`, `dist`, `kmeans` |
-#' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, [max.col()] |
+#' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `max.col` |
 #' | `apply` on a matrix | with `sum`, `mean`, `min`, `max`, `var` or `sd` |
-#' | Order | `sort`, [order()], `rank`, `rev`, `median`, `quantile`, `diff` |
+#' | Order | `sort`, `order`, `rank`, `rev`, `median`, `quantile`, `diff` |
 #' | Indexing | `[`, `[[`, `[<-`, `[[<-`, `which`, `head`, `tail`, `diag`, `diag<-` |
 #' | Shape | `dim<-`, names and dimnames, `drop`, `matrix`, `as.matrix`, `aperm`, `rep`, `c`, `cbind`, `rbind` |
 #' | `d`, `p` and `q` functions | `norm`, `lnorm`, `logis`, `exp`, `unif` |
@@ -85,8 +85,7 @@
 #' crossprod(centred) / (nrow(x) - 1)
 #' sum(dnorm(x[, "Height"], 76, 6, log = TRUE))
 #' @name gpuarray
-#' @aliases gpumatrix gpuvector
-#' @evalRd source("tools/method-aliases.R")$value
+#' @aliases gpumatrix gpuvector gpuinteger gpulogical gpundarray
 NULL
 
 #' Statistics on the device

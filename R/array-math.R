@@ -1,23 +1,16 @@
 # Element-wise functions.
 
-#' @exportMethod atan2 beta lbeta ifelse
-NULL
-
-#' @export
-Math.gpuarray <- function(x, ...) {
-  out <- if (are_operands(x, ...)) {
-    switch(.Generic,
-      cumsum = ,
-      cumprod = ,
-      cummax = ,
-      cummin = with_attributes(accumulate(x, substring(.Generic, 4)), list(names = names(x))),
-      log = logarithm(x, ...),
-      round = to_digits("round", x, 0, ...),
-      signif = to_digits("signif", x, 6, ...),
-      in_base_type(.Generic, x, map(.Generic, x, attributes = attributes(x)))
-    )
-  }
-  if (is.null(out)) on_host(.Generic, x, ...) else out
+apply_math <- function(.name, x, ...) {
+  switch(.name,
+    cumsum = ,
+    cumprod = ,
+    cummax = ,
+    cummin = with_attributes(accumulate(x, substring(.name, 4)), list(names = names(x))),
+    log = logarithm(x, ...),
+    round = to_digits("round", x, 0, ...),
+    signif = to_digits("signif", x, 6, ...),
+    in_base_type(.name, x, map(.name, x, attributes = attributes(x)))
+  )
 }
 
 logarithm <- function(x, base) {
@@ -38,33 +31,11 @@ in_base_type <- function(name, x, result, ...) {
 }
 
 # Recycles silently, and takes the attributes of the first operand that is as long as the result.
-map_recycled <- function(operator, ...) {
+map_recycled <- function(.name, ...) {
   operands <- list(...)
   lengths <- lengths(operands)
   model <- if (min(lengths) > 0) which.max(lengths) else if (lengths[[1]] == 0) 1
-  .Call(C_apply, operator, operands, if (!is.null(model)) attributes(operands[[model]]))
+  map(.name, ..., attributes = if (!is.null(model)) attributes(operands[[model]]))
 }
 
-binary_function <- function(name, a, b) {
-  if (are_operands(a, b)) map_recycled(name, a, b) else on_host(name, a, b)
-}
-
-set_device_method("atan2", c("y", "x"), function(y, x) binary_function("atan2", y, x))
-set_device_method("beta", c("a", "b"), function(a, b) binary_function("beta", a, b))
-set_device_method("lbeta", c("a", "b"), function(a, b) binary_function("lbeta", a, b))
-
-test_elements <- function(name, x) {
-  if (is_dense(x)) map(name, x, attributes = shape_of(x)) else on_host(name, x)
-}
-
-#' @export
-is.na.gpuarray <- function(x) test_elements("is.na", x)
-
-#' @export
-is.nan.gpuarray <- function(x) test_elements("is.nan", x)
-
-#' @export
-is.finite.gpuarray <- function(x) test_elements("is.finite", x)
-
-#' @export
-is.infinite.gpuarray <- function(x) test_elements("is.infinite", x)
+test_elements <- function(.name, x) map(.name, x, attributes = shape_of(x))

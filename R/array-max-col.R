@@ -1,15 +1,6 @@
 # The position of the largest element in each row.
 
-# R takes this name for a method of max(), as it does base R's. R CMD check then wants the dots and the
-# registration, which an S4 generic could not have.
-#' @rdname pmin
-#' @usage NULL
-#' @rawNamespace export(max.col)
-#' @rawNamespace S3method(max, col)
-max.col <- function(m, ties.method = c("random", "first", "last"), ...) {
-  if (!is_dense(m) || !are_operands(m) || ...length() > 0) {
-    return(base::max.col(to_host(m), ties.method, ...))
-  }
+largest_column <- function(m, ties.method = c("random", "first", "last")) {
   ties.method <- match.arg(ties.method)
   m <- as_matrix(m)
   reducer <- if (ties.method == "last") "which.max last" else "which.max"

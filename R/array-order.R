@@ -1,8 +1,5 @@
 # Sorting and ranking.
 
-#' @exportMethod rank
-NULL
-
 # Without the missing values.
 sorted_values <- function(x, decreasing = FALSE) {
   present <- count_present(x)
@@ -11,13 +8,9 @@ sorted_values <- function(x, decreasing = FALSE) {
 
 is_na_last <- function(x) is.logical(x) && length(x) == 1
 
-#' @export
-sort.gpuarray <- function(x, decreasing = FALSE, na.last = NA, ...) {
-  options <- list(...)
-  plain <- are_operands(x) && length(dim(x)) != 1 && is_na_last(na.last) &&
-    all(names(options) %in% c("method", "partial"))
-  if (!plain) {
-    return(on_host("sort", x, decreasing, na.last, ...))
+sort_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
+  if (length(dim(x)) == 1 || !is_na_last(na.last) || !all(...names() %in% c("method", "partial"))) {
+    return(NULL)
   }
   decreasing <- check_flag(decreasing)
   if (is.null(names(x)) && is.na(na.last)) {
@@ -27,18 +20,12 @@ sort.gpuarray <- function(x, decreasing = FALSE, na.last = NA, ...) {
   with_attributes(stored(take(x, positions)), list(names = names_at(names(x), positions)))
 }
 
-#' @rdname pmin
-#' @export
-order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
-  if (!any_on_device(...)) {
-    return(base::order(..., na.last = na.last, decreasing = decreasing, method = method))
-  }
-  method <- match.arg(method)
+order_arrays <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
+  match.arg(method)
   keys <- list(...)
-  plain <- all_operands(keys) && is_na_last(na.last) && is.logical(decreasing) &&
-    !anyNA(decreasing) && length(decreasing) %in% c(1, length(keys))
-  if (!plain) {
-    return(on_host("order", ..., na.last = na.last, decreasing = decreasing, method = method))
+  plain <- is_na_last(na.last) && is.logical(decreasing) && !anyNA(decreasing)
+  if (!plain || !length(decreasing) %in% c(1, length(keys))) {
+    return(NULL)
   }
   if (any(lengths(keys) != length(keys[[1]]))) {
     abort("argument lengths differ: ", toString(count_text(lengths(keys))))
@@ -63,7 +50,7 @@ order_by <- function(keys, na_last = TRUE, decreasing = FALSE) {
   if (!is.na(na_last)) {
     return(positions)
   }
-  incomplete <- Reduce(`|`, lapply(keys, map, operator = "is.na"))
+  incomplete <- Reduce(`|`, lapply(keys, map, .name = "is.na"))
   stored(take(positions, true_positions(!take(incomplete, positions))))
 }
 
@@ -82,11 +69,10 @@ distinct_rows <- function(keys) {
   take(order, true_positions(concatenate(list(length(order) > 0, changes(keys, order)))))
 }
 
-setMethod("rank", "gpuarray", function(x, na.last = TRUE,
-                                       ties.method = c("average", "first", "last", "random", "max", "min")) {
+rank_array <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min"), ...) {
   ties.method <- match.arg(ties.method)
-  if (!are_operands(x) || !(is_na_last(na.last) || identical(na.last, "keep"))) {
-    return(on_host("rank", x, na.last, ties.method))
+  if (!(is_na_last(na.last) || identical(na.last, "keep"))) {
+    return(NULL)
   }
   missing <- map("is.na", x)
   present <- true_positions(!missing)
@@ -98,7 +84,7 @@ setMethod("rank", "gpuarray", function(x, na.last = TRUE,
     ranks <- rank_missing(ranks, present, missing, na.last)
   }
   with_attributes(ranks, list(names = names(x)))
-})
+}
 
 # With `groups`, those are ranked one after the other.
 rank_complete <- function(x, ties, groups = NULL) {

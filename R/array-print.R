@@ -2,7 +2,7 @@
 
 #' @export
 print.gpuarray <- function(x, ...) {
-  if (!is_dense(x) || !are_operands(x)) {
+  if (!are_operands(x)) {
     print(gathergpu(x), ...)
     return(invisible(x))
   }
@@ -10,7 +10,7 @@ print.gpuarray <- function(x, ...) {
   most <- if (length(extents) == 1) 20 else c(10, 6, 2, rep(1, length(extents)))[seq_along(extents)]
   shown <- pmin(extents, most)
   first <- gathergpu(do.call(`[`, c(list(x), lapply(shown, seq_len), drop = FALSE)))
-  cat("<", class(x)[[1]], ": ", description(x), ">\n", sep = "")
+  cat("<", kind_name(x), ": ", description(x), ">\n", sep = "")
   print(first, ...)
   if (any(shown < extents)) {
     cat("(the first ", paste(shown, collapse = " x "), " shown)\n", sep = "")
@@ -26,9 +26,11 @@ str.gpuarray <- function(object, ...) {
   }
   shown <- min(length(object), 5)
   values <- vapply(host_vector(slice(object, 1, shown)), format, "", digits = 3)
-  cat("", class(object)[[1]], paste0("[", description(object), "]"), values)
+  cat("", kind_name(object), paste0("[", description(object), "]"), values)
   cat(if (shown < length(object)) " ...", "\n", sep = "")
   invisible()
 }
 
 description <- function(x) paste0(shape_text(x), ", ", storage_type(x), ", on ", gpubackend())
+
+kind_name <- function(x) if (is.null(dim(x))) "gpuvector" else if (is.matrix(x)) "gpumatrix" else "gpuarray"

@@ -1,11 +1,6 @@
 # Medians and quantiles.
 
-#' @importFrom stats median
-#' @export
-median.gpuarray <- function(x, na.rm = FALSE, ...) {
-  if (!are_operands(x)) {
-    return(on_host("median", x, na.rm, ...))
-  }
+median_of <- function(x, na.rm = FALSE, ...) {
   sorted <- sorted_values(x)
   n <- length(sorted)
   if (n == 0 || (n < length(x) && !check_flag(na.rm))) {
@@ -14,13 +9,10 @@ median.gpuarray <- function(x, na.rm = FALSE, ...) {
   median(host_vector(slice(sorted, ceiling(n / 2), 2 - n %% 2)))
 }
 
-#' @importFrom stats quantile
-#' @export
-quantile.gpuarray <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7,
-                              digits = 7, ...) {
+quantiles_of <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
   probs <- gathergpu(probs)
-  if (!are_operands(x, probs) || !isTRUE(type %in% 1:9) || ...length() > 0) {
-    return(on_host("quantile", x, probs, na.rm, names, type, digits, ...))
+  if (!are_operands(probs) || !isTRUE(type %in% 1:9) || ...length() > 0) {
+    return(NULL)
   }
   # This checks the arguments, and shows the names and the type that this version of R gives.
   model <- quantile(vector(typeof(x), 1), probs, names = names, type = type, digits = digits)

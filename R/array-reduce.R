@@ -1,22 +1,17 @@
 # Reductions of a whole array. Their results are ordinary R values.
 
-#' @exportMethod sd which.min which.max
-#' @importFrom stats sd
-NULL
-
-#' @export
-Summary.gpuarray <- function(..., na.rm = FALSE) {
+summarise_arrays <- function(.name, ..., na.rm = FALSE) {
+  if (!is_flag(na.rm)) {
+    return(NULL)
+  }
+  alone <- if (...length() == 1) summary_of(..1, .name, na.rm, FALSE)
+  if (length(alone) > 0) {
+    return(alone)
+  }
   arguments <- list(...)
-  if (length(arguments) > 1) arguments <- lapply(arguments, stand_in)
-  if (!all_operands(arguments) || !is_flag(na.rm)) {
-    return(on_host_with(.Generic, c(arguments, list(na.rm = na.rm))))
-  }
-  if (length(arguments) == 1 && .Generic == "sum") {
-    return(summary_of(..1, "sum", na.rm))
-  }
-  finite <- .Generic == "range" && isTRUE(arguments[["finite"]])
-  summaries <- lapply(arguments, summary_of, .Generic, na.rm || finite, finite)
-  do.call(.Generic, c(summaries, na.rm = na.rm && !.Generic %in% c("sum", "prod")))
+  finite <- .name == "range" && isTRUE(arguments[["finite"]])
+  summaries <- lapply(arguments, summary_of, .name, na.rm || finite, finite)
+  do.call(.name, c(summaries, na.rm = na.rm && !.name %in% c("sum", "prod")))
 }
 
 # A short host vector that base R's function summarises as it would `x`.
@@ -50,15 +45,11 @@ extremes_of <- function(x, name, na_rm) {
 
 count_present <- function(x) length(x) - reduce(map("is.na", x), "sum", last = FALSE)
 
-#' @export
-anyNA.gpuarray <- function(x, recursive = FALSE) {
-  if (is_dense(x)) is.na(reduce(x, "max", last = FALSE)) else on_host("anyNA", x, recursive)
-}
+has_missing <- function(x, recursive = FALSE) is.na(reduce(x, "max", last = FALSE))
 
-#' @export
-mean.gpuarray <- function(x, trim = 0, na.rm = FALSE, ...) {
-  if (!is_dense(x) || !is_number(trim) || is.na(trim)) {
-    return(on_host("mean", x, trim, na.rm, ...))
+mean_of <- function(x, trim = 0, na.rm = FALSE, ...) {
+  if (!is_number(trim) || is.na(trim)) {
+    return(NULL)
   }
   if (trim <= 0 || length(x) == 0) {
     return(reduce(x, "mean", isTRUE(na.rm)))
@@ -74,28 +65,11 @@ mean.gpuarray <- function(x, trim = 0, na.rm = FALSE, ...) {
   reduce(slice(sorted, cut + 1, length(sorted) - 2 * cut), "mean")
 }
 
-setMethod("sd", "gpuarray", function(x, na.rm = FALSE) {
-  if (are_operands(x)) sqrt(variance_of(x, check_flag(na.rm))) else on_host("sd", x, na.rm)
-})
+standard_deviation <- function(x, na.rm = FALSE) sqrt(variance_of(x, check_flag(na.rm)))
 
-extreme_position <- function(x, name) {
-  if (!is_dense(x)) {
-    return(on_host(name, x))
-  }
-  position <- reduce(x, name, na_rm = TRUE)
+extreme_position <- function(.name, x) {
+  position <- reduce(x, .name, na_rm = TRUE)
   position <- as.vector(position[!is.na(position)], index_type(length(x)))
   if (length(position) == 1) names(position) <- names(x)[position]
   position
-}
-
-setMethod("which.min", "gpuarray", function(x) extreme_position(x, "which.min"))
-setMethod("which.max", "gpuarray", function(x) extreme_position(x, "which.max"))
-
-# A vector that has the same sum, product and extremes.
-stand_in <- function(x) {
-  if (!is_sparse(x)) {
-    return(x)
-  }
-  x <- as_csr(x)
-  if (length(x$values) < length(x)) concatenate(list(x$values, FALSE)) else x$values
 }

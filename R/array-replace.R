@@ -1,37 +1,28 @@
 # Replacing elements. The result is a new array; the engine spares the copy where it can.
 
-#' @export
-`[<-.gpuarray` <- function(x, ..., value) {
+replace_array <- function(x, ..., value) {
   if (missing(value)) {
     return(replace_by_last("[<-", x, ...))
   }
   subscripts <- subscripts_of(...)
-  if (!are_operands(x, value)) {
-    return(on_host_with("[<-", c(list(x), subscripts, list(value = value))))
-  }
   if (length(x) == 0 && length(value) == 0) {
     return(copy_of(x))
   }
   if (length(subscripts) == 0) subscripts <- list(omitted)
-  if (loses_dim(x, subscripts[[1]])) x <- stretch(x, length(x))
+  if (loses_dim(x, subscripts[[1]])) x <- relabel(x, c(all_but_shape(x), list(names = names(x))))
   if (length(value) == 1 && is_device_mask(subscripts, x)) {
     return(map("ifelse", map("&", subscripts[[1]], !is.na(subscripts[[1]])), value, x, attributes = attributes(x)))
   }
   replace_elements(x, subscripts, value, resolve_subscripts)
 }
 
-#' @export
-`[[<-.gpuarray` <- function(x, ..., value) {
+replace_element <- function(x, ..., value) {
   if (missing(value)) {
     return(replace_by_last("[[<-", x, ...))
   }
-  subscripts <- lapply(subscripts_of(...), gathergpu)
-  if (!are_operands(x, value)) {
-    return(on_host_with("[[<-", c(list(x), subscripts, list(value = value))))
-  }
   if (length(value) == 0) abort("replacement has length zero")
   if (length(value) > 1) abort("more elements supplied than there are to replace")
-  replace_elements(x, subscripts, value, resolve_element)
+  replace_elements(x, lapply(subscripts_of(...), gathergpu), value, resolve_element)
 }
 
 # Called as a function, as in `[<-`(x, 1, 0), base R takes its last argument for the value.
@@ -54,16 +45,16 @@ is_device_mask <- function(subscripts, x) {
 
 replace_elements <- function(x, subscripts, value, resolve) {
   i <- subscripts[[1]]
+  found <- NULL
   if (length(subscripts) == 1 && is.character(i) && !is_matrix_subscript(i, x)) {
     found <- place_names(i, names(x), length(x))
-    if (length(found$new) > 0) x <- stretch(x, length(x) + length(found$new), found$new)
     subscripts <- list(found$positions)
   }
   axes <- resolve(x, subscripts)
   check_replacement(axes, length(value))
-  if (length(axes) == 1 && axes[[1]]$largest > length(x)) x <- stretch(x, axes[[1]]$largest)
   if (length(value) > 1) axes <- lapply(axes, keep_last_of_repeats)
-  with_attributes(assign_at(x, layout_of_axes(axes, x), value), attributes(x))
+  out <- replace_at_axes(x, axes, value)
+  if (length(found$new) > 0) with_attributes(out, list(names = c(names_or_blanks(x), found$new))) else out
 }
 
 check_replacement <- function(axes, supplied) {
@@ -90,14 +81,6 @@ place_names <- function(wanted, names, length) {
   first <- match(wanted[unknown], wanted[unknown], incomparables = unmatchable)
   positions[unknown] <- length + cumsum(is_new)[ifelse(is_new, seq_along(unknown), first)]
   list(positions = positions, new = wanted[unknown][is_new])
-}
-
-stretch <- function(x, length, new_names = NULL) {
-  attributes <- all_but_shape(x)
-  if (!is.null(names(x)) || !is.null(new_names)) {
-    attributes$names <- c(names_or_blanks(x), if (is.null(new_names)) character(length - length(x)) else new_names)
-  }
-  with_attributes(concatenate(list(x, constant(NA, "logical", length - length(x)))), attributes)
 }
 
 # The device writes in no fixed order, so all but the last of a repeated position become NA.

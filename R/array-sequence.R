@@ -1,9 +1,8 @@
 # Functions of an array as a sequence: reversing, differencing and repeating.
 
-#' @export
-rev.gpuarray <- function(x) {
-  if (!are_operands(x) || length(dim(x)) == 1) {
-    return(on_host("rev", x))
+reverse <- function(x) {
+  if (length(dim(x)) == 1) {
+    return(NULL)
   }
   if (length(x) == 0) {
     return(copy_of(x))
@@ -11,10 +10,9 @@ rev.gpuarray <- function(x) {
   with_attributes(slice(x, length(x), length(x), -1), list(names = rev(names(x))))
 }
 
-#' @export
-diff.gpuarray <- function(x, lag = 1L, differences = 1L, ...) {
-  if (!are_operands(x) || length(dim(x)) == 1) {
-    return(on_host("diff", x, lag, differences, ...))
+lagged_differences <- function(x, lag = 1L, differences = 1L, ...) {
+  if (length(dim(x)) == 1) {
+    return(NULL)
   }
   if (!is_count(lag) || !is_count(differences) || lag < 1 || differences < 1) {
     abort("'lag' and 'differences' must be integers >= 1")
@@ -45,11 +43,7 @@ shape_of_last_rows <- function(x, rows) {
   list(dim = c(rows, ncol(x)), dimnames = dimnames)
 }
 
-#' @export
-rep.gpuarray <- function(x, times = 1, length.out = NA, each = 1, ...) {
-  if (!is_dense(x)) {
-    return(on_host("rep", x, times, length.out, each, ...))
-  }
+repeat_elements <- function(x, times = 1, length.out = NA, each = 1, ...) {
   times <- gathergpu(times)
   names <- if (!is.null(names(x))) rep(names(x), times, length.out, each)
   unlimited <- identical(is.na(length.out), TRUE)
@@ -64,11 +58,6 @@ rep.gpuarray <- function(x, times = 1, length.out = NA, each = 1, ...) {
 }
 
 # Without these two, R would fall back on rep() and keep the names.
-#' @method rep_len gpuarray
-#' @export
-rep_len.gpuarray <- function(x, length.out) {
-  if (is_dense(x) && length(x) > 0) recycle(x, check_count(length.out)) else on_host("rep_len", x, length.out)
-}
+repeat_to_length <- function(x, length.out) if (length(x) > 0) recycle(x, check_count(length.out))
 
-#' @rawNamespace S3method(rep.int, gpuarray, repeat_unnamed)
-repeat_unnamed <- function(x, times) if (is_dense(x)) rep(bare(x), times) else on_host("rep.int", x, times)
+repeat_unnamed <- function(x, times) repeat_elements(bare(x), times)

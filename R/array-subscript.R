@@ -2,18 +2,15 @@
 # given `positions`, which are positive or NA and live on the host or the device.
 #
 # An axis also knows the `largest` position, whether it `has_na`, and whether the positions are
-# known to be `distinct`.
+# known to be `distinct`. src/r/axes.c resolves the plain subscripts itself, and reads these axes for the rest.
 
 # From this extent on, the device resolves host subscripts whose answer is as long as the extent.
 device_subscript_extent <- 1e5
 
-subscripts_of <- function(...) {
-  out <- vector("list", ...length())
-  for (k in seq_along(out)) {
-    out[k] <- list(if (eval(call("missing", as.name(sprintf("..%d", k))))) omitted else ...elt(k))
-  }
-  out
-}
+# Stands for an empty subscript, as in x[, 1].
+omitted <- structure(list(), class = "cudamatrix_omitted")
+
+subscripts_of <- function(...) .External2(C_subscripts, omitted)
 
 run_axis <- function(from, count) {
   list(count = count, from = from, largest = from + count - 1, has_na = FALSE, distinct = TRUE)
@@ -161,14 +158,6 @@ resolve_subscripts <- function(x, subscripts) {
 }
 
 axis_field <- function(axes, name) unlist(lapply(axes, `[[`, name), use.names = FALSE)
-
-layout_of_axes <- function(axes, x) {
-  strides <- if (length(axes) == 1) 1 else strides_of(dim(x))
-  layout(
-    axis_field(axes, "count"), strides, sum((axis_field(axes, "from") - 1) * strides),
-    positions = lapply(axes, `[[`, "positions")
-  )
-}
 
 axis_positions <- function(axis) {
   if (is.null(axis$positions)) axis$from - 1 + seq_len(axis$count) else axis$positions

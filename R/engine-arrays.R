@@ -28,7 +28,7 @@ all_finite <- function(x) reduce(map("is.finite", x), "all", last = FALSE) == 1
 positions_to <- function(length) .Call(C_sequence, length)
 
 # Applies an operator of src/math/operators.h.
-map <- function(operator, ..., attributes = NULL) .Call(C_apply, operator, list(...), attributes)
+map <- function(.name, ..., attributes = NULL) .Call(C_apply, .name, list(...), attributes)
 
 # Applies a reducer of src/math/tally.h. See cm_r_reduce() for `last`.
 reduce <- function(x, reducer, na_rm = FALSE, last = TRUE) .Call(C_reduce, x, reducer, na_rm, last)
@@ -46,7 +46,7 @@ layout <- function(counts, steps, offset = 0, length = prod(counts), positions =
 
 layout_at <- function(positions) layout(length(positions), 1, positions = list(positions))
 
-select <- function(x, layout, store = FALSE) .Call(C_select, x, layout, store)
+select <- function(x, layout) .Call(C_select, x, layout)
 
 assign_at <- function(x, layout, values) .Call(C_assign, x, layout, values)
 
@@ -66,7 +66,8 @@ recycle <- function(x, length) .Call(C_recycle, x, length)
 
 transpose <- function(x, rows) .Call(C_transpose, x, rows)
 
-concatenate <- function(parts) .Call(C_bind, parts, as.double(lengths(parts)), 1, FALSE)
+# Returns NULL unless each part is an operand or NULL.
+concatenate <- function(parts) .Call(C_concatenate, parts)
 
 # The distance in memory between neighbours along each dimension.
 strides_of <- function(dim) cumprod(c(1, dim))[seq_along(dim)]
@@ -123,3 +124,16 @@ distances <- function(metric, x, y = NULL) .Call(C_distances, metric, x, y)
 sample_from <- function(sampler, n, parameters, key, counter, type) {
   .Call(C_sample, sampler, n, parameters, list(key = key, counter = counter), type)
 }
+
+# The `extent`, the `widths` and the labels of cbind() or rbind(), for parts that may be sparse.
+binding_plan <- function(parts, as_rows) .Call(C_binding_plan, parts, as_rows)
+
+# As `[`, `[[` and `[<-`, with the axes of resolve_subscripts(). These three keep the attributes that base R does.
+extract_axes <- function(x, axes, drop) .Call(C_extract, x, axes, TRUE, drop)
+
+element_at_axes <- function(x, axes) .Call(C_element, x, axes, TRUE)
+
+replace_at_axes <- function(x, axes, value) .Call(C_replace, x, axes, TRUE, value)
+
+# As cbind() or rbind(), with only the tags as labels. Returns NULL unless each part is an operand or NULL.
+bind_parts <- function(parts, as_rows) .Call(C_bind, parts, NULL, 0, as_rows)

@@ -21,3 +21,14 @@ dimnames_if_any <- function(...) if (!all(vapply(list(...), is.null, NA))) list(
 names_at <- function(names, positions) if (!is.null(names)) names[host_vector(positions)]
 
 names_or_blanks <- function(x) if (is.null(names(x))) character(length(x)) else names(x)
+
+# The class that the engine gives an array of this type and `dim`.
+fitting_class <- function(x) .Call(C_fitting_class, x)
+
+# The classes that the user has put `before` and `after` ours.
+foreign_classes <- function(x) {
+  classes <- oldClass(x)
+  foreign <- .Call(C_are_foreign_classes, classes)
+  before <- cumsum(startsWith(classes, "gpu") & !foreign) == 0
+  list(before = classes[before], after = classes[foreign & !before])
+}

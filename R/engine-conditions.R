@@ -1,10 +1,38 @@
 # Errors and messages.
 
 abort <- function(..., class = NULL, fields = list()) {
-  stop(do.call(errorCondition, c(list(paste0(...), class = c(class, "cudamatrix_error")), fields)))
+  condition <- c(list(message = paste0(...), call = users_call()), fields)
+  stop(structure(condition, class = c(class, "cudamatrix_error", "error", "condition")))
 }
 
-# The C code calls the next six.
+# The call by which the user's code entered the package, or NULL.
+users_call <- function() {
+  parents <- sys.parents()
+  entry <- 0
+  frame <- sys.nframe()
+  while (frame > 0) {
+    home <- topenv(environment(sys.function(frame)))
+    ours <- identical(home, topenv())
+    if (!ours && !isBaseNamespace(home)) break
+    # R gives a frame that C code has called itself as its parent.
+    called_by_c <- parents[[frame]] >= frame
+    if (ours && !called_by_c) entry <- if (is_implementation_call(sys.call(frame))) parents[[frame]] else frame
+    frame <- if (called_by_c) frame - 1 else parents[[frame]]
+  }
+  if (entry > 0) presentable_call(sys.call(entry), sys.frame(entry)$.Generic)
+}
+
+is_implementation_call <- function(call) is.call(call[[1]]) && identical(call[[1]][[1]], quote(`:::`))
+
+# R puts values in some calls, and printing those would download them.
+presentable_call <- function(call, generic) {
+  parts <- lapply(call, function(part) if (is.language(part) || is_short(part)) part else quote(`<value>`))
+  as.call(replace(parts, 1, list(if (is.null(generic)) parts[[1]] else as.name(generic))))
+}
+
+is_short <- function(x) is.null(x) || is.atomic(x) && !is.object(x) && length(x) <= 1
+
+# The C code calls abort(), and the functions from here to check_implicit_download().
 abort_out_of_memory <- function(message) abort(message, class = "cudamatrix_out_of_memory")
 
 abort_device_error <- function(message) abort(message, class = "cudamatrix_device_error")

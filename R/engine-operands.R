@@ -77,3 +77,6 @@ dense_if_sparse <- function(x) if (is_sparse(x)) as.matrix(x) else x
 placed_like <- function(out, ...) if (any_on_device(...)) out else gathergpu(out)
 
 without_null <- function(parts) parts[!vapply(parts, is.null, NA)]
+
+# Looks inside lists too.
+holds_device_array <- function(x) .Call(C_holds_device_array, x)

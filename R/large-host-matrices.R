@@ -78,8 +78,7 @@ tgpu <- function(X, type = NULL) {
   if (is_dense(X) || length(dim(X)) == 1) {
     return(placed_like(t(in_precision(real_operand(X), type)), X))
   }
-  shape <- transposed_attributes(X, shape_of(X))
-  in_tiles(type, function(type, report) tiled_transpose(X, shape, type, report))
+  in_tiles(type, function(type, report) tiled_transpose(X, type, report))
 }
 
 check_precision <- function(type) if (is.null(type)) "double" else check_type(type, c("double", "single"))
@@ -98,5 +97,6 @@ named_product <- function(name, x, y, trans_x, trans_y, type) {
     return(if (is.null(out)) on_host(name, x, y) else out)
   }
   first <- in_precision(x, type)
-  product(name, first, if (is_same_object(x, y)) first else in_precision(y, type), trans_x, trans_y)
+  out <- matrix_product(first, if (is_same_object(x, y)) first else in_precision(y, type), trans_x, trans_y)
+  if (is.null(out)) on_host(name, x, y) else out
 }

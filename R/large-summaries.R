@@ -49,7 +49,7 @@ compress_rows <- function(data, height, matrix_of, spared = 0) {
       }
       padded <- zerosgpu(nrow(qr$qr), ncol(y))
       padded[seq_len(qr$rank), ] <- next_rows(qr$rank)
-      rbind(top, gathergpu(apply_q(qr, padded, FALSE)))
+      rbind(top, gathergpu(multiply_by_q(qr, padded, FALSE)))
     })
   }
   list(stack = each_block(function(top, qr) rbind(top, if (!is.null(qr)) gathergpu(qr.R(qr)))), expand = expand)

@@ -1,17 +1,13 @@
 # The Cholesky factor, and the inverse from it.
 
-#' @exportMethod chol2inv
-NULL
-
-#' @export
-chol.gpuarray <- function(x, pivot = FALSE, tol = -1, ...) {
-  out <- if (are_operands(x) && is_flag(pivot)) {
-    a <- as_matrix(x)
-    if (nrow(a) != ncol(a)) abort("'a' must be a square matrix, not ", shape_text(a))
-    if (nrow(a) == 0) abort("'a' must have dims > 0")
-    if (pivot) pivoted_cholesky(a, tol) else plain_cholesky(a)
+cholesky_of <- function(x, pivot = FALSE, tol = -1, ...) {
+  if (!is_flag(pivot)) {
+    return(NULL)
   }
-  if (is.null(out)) on_host("chol", x, pivot = pivot, tol = tol, ...) else out
+  a <- as_matrix(x)
+  if (nrow(a) != ncol(a)) abort("'a' must be a square matrix, not ", shape_text(a))
+  if (nrow(a) == 0) abort("'a' must have dims > 0")
+  if (pivot) pivoted_cholesky(a, tol) else plain_cholesky(a)
 }
 
 # These two return NULL if `a` is not finite.
@@ -31,14 +27,13 @@ pivoted_cholesky <- function(a, tol) {
   relabel(out$factor, c(attributes, out[c("pivot", "rank")]))
 }
 
-setMethod("chol2inv", "gpuarray", function(x, size = NCOL(x), ...) {
-  if (missing(size)) size <- NCOL(x)
-  usable <- are_operands(x) && is.matrix(x) && is_count(size, min(dim(x))) && size >= 1 && ...length() == 0
+invert_from_cholesky <- function(x, size = NCOL(x), ...) {
+  usable <- is.matrix(x) && is_count(size, min(dim(x))) && size >= 1 && ...length() == 0
   r <- if (usable) upper_triangle(corner(x, rep(trunc(size), 2)))
   if (!usable || !all_finite(r)) {
-    return(on_host("chol2inv", x, size, ...))
+    return(NULL)
   }
   zero <- host_vector(true_positions(diag(r) == 0))
   if (length(zero) > 0) abort("element (", zero[[1]], ", ", zero[[1]], ") is zero, so the inverse cannot be computed")
   tcrossprod(backsolve(r, identity_matrix(nrow(r), real_type(r))))
-})
+}

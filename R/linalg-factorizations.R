@@ -68,7 +68,7 @@ svdgpu <- function(x, nu = NULL, nv = NULL, k = NULL, tol = NULL) {
 
 #' @rdname factorizations
 #' @export
-qrgpu <- function(x, tol = NULL) placed_like(qr.gpuarray(matrix_operand(x), tol), x)
+qrgpu <- function(x, tol = NULL) placed_like(decompose_qr(matrix_operand(x), tol), x)
 
 #' @rdname factorizations
 #' @export
@@ -76,21 +76,14 @@ cholgpu <- function(x, pivot = FALSE, tol = -1) placed_like(chol(matrix_operand(
 
 #' @rdname factorizations
 #' @export
-eigengpu <- function(x, symmetric, only.values = FALSE) {
-  a <- matrix_operand(x)
-  placed_like(if (missing(symmetric)) eigen(a, only.values = only.values) else eigen(a, symmetric, only.values), x)
-}
+eigengpu <- function(x, symmetric, only.values = FALSE) placed_like(eigen(matrix_operand(x), symmetric, only.values), x)
 
 #' @rdname factorizations
 #' @export
 solvegpu <- function(a, b, tol = NULL) {
-  # An error inside a generic's argument would lose its class.
   square <- any_matrix_operand(a)
-  if (missing(b)) {
-    return(placed_like(solve(square, tol = tol), a))
-  }
-  b <- check_operand(b)
-  placed_like(solve(square, b, tol = tol), a, b)
+  solve_for <- function(...) if (is.null(tol)) solve(square, ...) else solve(square, ..., tol = tol)
+  if (missing(b)) placed_like(solve_for(), a) else placed_like(solve_for(check_operand(b)), a, b)
 }
 
 #' @rdname factorizations

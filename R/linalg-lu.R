@@ -1,12 +1,11 @@
 # The LU factorization and determinants.
 
-#' @export
-determinant.gpuarray <- function(x, logarithm = TRUE, ...) {
-  usable <- are_operands(x) && is.matrix(x) && length(x) > 0 && is_flag(logarithm)
+determinant_of <- function(x, logarithm = TRUE, ...) {
+  usable <- is.matrix(x) && length(x) > 0 && is_flag(logarithm)
   if (usable && nrow(x) != ncol(x)) abort("'x' must be a square matrix, not ", shape_text(x))
   lu <- if (usable) lu_factors(x)
   if (is.null(lu)) {
-    return(on_host("determinant", x, logarithm, ...))
+    return(NULL)
   }
   pivots <- host_vector(diag(lu$packed))
   modulus <- if (logarithm) sum(log(abs(pivots))) else reduce(abs(pivots), "prod")
@@ -58,7 +57,7 @@ lugpu <- function(x) {
 
 #' @rdname lugpu
 #' @method solve gpulu
-#' @export
+#' @rawNamespace S3method(base::solve, gpulu)
 solve.gpulu <- function(a, b, tol = NULL, ...) {
   if (nrow(a$L) != ncol(a$U)) abort("'a' (", nrow(a$L), " x ", ncol(a$U), ") must be square")
   b <- if (!missing(b)) check_operand(b)

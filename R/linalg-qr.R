@@ -1,20 +1,15 @@
 # The QR factorization. Its result is laid out as base R's, with `qr` and `qraux` on the device.
 
-#' @exportMethod qr.Q qr.R qr.X qr.coef qr.fitted qr.resid qr.qy qr.qty qr.solve
-NULL
-
 # Rounding errors in single precision would pass base R's threshold for a dependent column.
 rank_tolerance <- function(tol, x) {
   if (!is.null(tol)) check_tolerance(tol) else if (real_type(x) == "single") 1e-5 else 1e-7
 }
 
-# Our code calls the methods by name. With a call of qr(), R CMD check takes qr.Q() and its kin for methods.
-#' @export
-qr.gpuarray <- function(x, tol = NULL, LAPACK = FALSE, ...) {
-  tol <- rank_tolerance(tol, x)
-  if (!are_operands(x) || !isFALSE(LAPACK)) {
-    return(on_host("qr", x, tol, LAPACK, ...))
+decompose_qr <- function(x, tol = NULL, LAPACK = FALSE, ...) {
+  if (!isFALSE(LAPACK)) {
+    return(NULL)
   }
+  tol <- rank_tolerance(tol, x)
   x <- as_matrix(x)
   if (length(x) == 0) {
     return(qr.default(gathergpu(x), tol))
@@ -42,16 +37,16 @@ pivoted_qr <- function(x, pivot, rank, factors = householder_factors(x)) {
 }
 
 # Q y or Q' y, from the first `k` reflectors.
-apply_q <- function(qr, y, transposed, k = qr$rank) {
+multiply_by_q <- function(qr, y, transposed, k = qr$rank) {
   heads <- slice(qr$qraux, 1, min(k, nrow(qr$qr) - 1))
   with_attributes(apply_reflectors(qr$qr, heads, y, transposed), attributes(y))
 }
 
 # The part of `y` inside, or else outside, the span of the first `k` columns.
 project <- function(qr, y, inside, k = qr$rank) {
-  effects <- apply_q(qr, y, TRUE, k)
+  effects <- multiply_by_q(qr, y, TRUE, k)
   kept <- recycle((positions_to(NROW(y)) <= k) == inside, length(y))
-  apply_q(qr, map("ifelse", kept, effects, 0, attributes = attributes(y)), FALSE, k)
+  multiply_by_q(qr, map("ifelse", kept, effects, 0, attributes = attributes(y)), FALSE, k)
 }
 
 # Whether the device can apply this factorization to `y`. Base R decides what NA and Inf do.
@@ -63,43 +58,28 @@ applies_to <- function(qr, y) {
   real && length(qr$qr) > 0 && length(dim(y)) %in% c(0, 2) && all_finite(y)
 }
 
-set_qr_method <- function(name, method) {
-  setMethod(name, c("gpuqr", "ANY"), method, where = topenv())
-  setMethod(name, c("qr", "gpuarray"), method, where = topenv())
-  setMethod(name, c("gpuqr", "gpuarray"), method, where = topenv())
-}
-
-set_qr_method("qr.qy", function(qr, y) {
-  if (applies_to(qr, y)) apply_q(qr, y, FALSE) else on_host("qr.qy", qr, y)
-})
-
-set_qr_method("qr.qty", function(qr, y) {
-  if (applies_to(qr, y)) apply_q(qr, y, TRUE) else on_host("qr.qty", qr, y)
-})
-
-set_qr_method("qr.resid", function(qr, y) {
-  if (isTRUE(qr$rank == 0) && are_operands(y)) {
+# The functions that take a factorization and a response.
+apply_qr <- function(.name, qr, y, k = qr$rank) {
+  if (.name == "qr.resid" && is.qr(qr) && isTRUE(qr$rank == 0)) {
     return(copy_of(y))
   }
-  if (applies_to(qr, y)) project(qr, y, inside = FALSE) else on_host("qr.resid", qr, y)
-})
-
-set_qr_method("qr.fitted", function(qr, y, k = qr$rank) {
   if (!applies_to(qr, y)) {
-    return(on_host("qr.fitted", qr, y, k))
+    return(NULL)
   }
   if (check_count(k) > qr$rank) abort("'k' is too large: the rank is ", qr$rank)
-  project(qr, y, inside = TRUE, trunc(k))
-})
-
-set_qr_method("qr.coef", function(qr, y) {
-  if (applies_to(qr, y)) coefficients_of(qr, y, NA) else on_host("qr.coef", qr, y)
-})
+  switch(.name,
+    qr.qy = multiply_by_q(qr, y, FALSE),
+    qr.qty = multiply_by_q(qr, y, TRUE),
+    qr.resid = project(qr, y, inside = FALSE),
+    qr.fitted = project(qr, y, inside = TRUE, trunc(k)),
+    qr.coef = coefficients_of(qr, y, NA)
+  )
+}
 
 coefficients_of <- function(qr, y, aliased) {
   k <- qr$rank
   shape <- c(ncol(qr$qr), NCOL(y))
-  effects <- as_matrix(apply_q(qr, y, TRUE))
+  effects <- as_matrix(multiply_by_q(qr, y, TRUE))
   solved <- if (k > 0 && length(y) > 0) {
     if (any(slice(qr$qr, 1, k, nrow(qr$qr) + 1) == 0)) abort("exact singularity in 'qr.coef'")
     backsolve(qr$qr, effects, k)
@@ -110,29 +90,30 @@ coefficients_of <- function(qr, y, aliased) {
 
 label_coefficients <- function(values, count, names, y) {
   shape <- list(dim = c(count, NCOL(y)), dimnames = dimnames_if_any(names, if (is.matrix(y)) colnames(y)))
-  relabel(values, if (is.matrix(y)) shape else dropped(shape))
+  out <- relabel(values, shape)
+  if (is.matrix(y)) out else drop_extents(out)
 }
 
-setMethod("qr.R", "gpuqr", function(qr, complete = FALSE, ...) {
+upper_factor <- function(qr, complete = FALSE, ...) {
   r <- qr$qr
   if (!check_flag(complete)) r <- r[seq_len(min(dim(r))), , drop = FALSE]
   with_attributes(upper_triangle(r), all_but_shape(r))
-})
+}
 
 rectangular_diagonal <- function(values, dim, type) {
   map("ifelse", below_diagonal(dim) == 0, by_column(cast(values, type), dim[[1]]), 0, attributes = list(dim = dim))
 }
 
-setMethod("qr.Q", "gpuqr", function(qr, complete = FALSE, Dvec) {
+orthogonal_factor <- function(qr, complete = FALSE, Dvec) {
   dim <- c(nrow(qr$qr), if (check_flag(complete)) nrow(qr$qr) else min(dim(qr$qr)))
   if (missing(Dvec)) Dvec <- rep(1, dim[[2]])
   if (!are_operands(Dvec) || length(Dvec) < dim[[2]] || !all_finite(Dvec)) {
-    return(on_host("qr.Q", qr, complete, Dvec))
+    return(NULL)
   }
-  apply_q(qr, rectangular_diagonal(slice(Dvec, 1, dim[[2]]), dim, real_type(qr$qr)), FALSE)
-})
+  multiply_by_q(qr, rectangular_diagonal(slice(Dvec, 1, dim[[2]]), dim, real_type(qr$qr)), FALSE)
+}
 
-setMethod("qr.X", "gpuqr", function(qr, complete = FALSE, ncol) {
+rebuild_from_qr <- function(qr, complete = FALSE, ncol) {
   extents <- dim(qr$qr)
   p <- extents[[2]]
   width <- if (!missing(ncol)) check_extent(ncol) else if (check_flag(complete)) extents[[1]] else min(extents)
@@ -145,12 +126,11 @@ setMethod("qr.X", "gpuqr", function(qr, complete = FALSE, ncol) {
     padded <- rectangular_diagonal(rep(1, width), c(extents[[1]], width), real_type(r))
     r <- with_attributes(assign_at(padded, layout(length(r), 1), r), shape_of(padded))
   }
-  out <- apply_q(qr, r, FALSE)
+  out <- multiply_by_q(qr, r, FALSE)
   if (pivoted) out[, c(order(qr$pivot), p + seq_len(width - p)), drop = FALSE] else out
-})
+}
 
-#' @method solve gpuqr
-#' @export
+#' @rawNamespace S3method(base::solve, gpuqr)
 solve.gpuqr <- function(a, b, ...) solve_by_qr(a, if (!missing(b)) b)
 
 check_full_rank <- function(rank, a) {
@@ -173,23 +153,19 @@ least_squares <- function(a, b, tol) {
   label_coefficients(fit$coefficients, ncol(a), colnames(a), b)
 }
 
-solve_least_squares <- function(a, b, tol = 1e-07) {
+solve_least_squares <- function(a, b, tol = NULL) {
   b <- if (!missing(b)) b
   if (is.qr(a)) {
     return(solve_by_qr(a, b))
   }
-  tol <- rank_tolerance(if (!missing(tol)) tol, a)
   if (!are_operands(a)) {
-    return(on_host_with("qr.solve", c(list(a), if (!is.null(b)) list(b), tol = tol)))
+    return(NULL)
   }
+  tol <- rank_tolerance(tol, a)
   a <- as_matrix(real_operand(a))
   tall <- nrow(a) > ncol(a) && ncol(a) > 0 && are_operands(b) && NROW(b) == nrow(a)
   if (tall && length(dim(b)) %in% c(0, 2) && all_finite(b)) {
     return(least_squares(a, b, tol))
   }
-  solve_by_qr(qr.gpuarray(a, tol), b)
+  solve_by_qr(decompose_qr(a, tol), b)
 }
-
-set_device_method("qr.solve", c("a", "b"), solve_least_squares)
-setMethod("qr.solve", c("gpuqr", "ANY"), solve_least_squares)
-setMethod("qr.solve", c("gpuqr", "gpuarray"), solve_least_squares)

@@ -1,24 +1,11 @@
 # Linear systems.
 
-#' @exportMethod solve backsolve forwardsolve
-NULL
-
-#' @method solve gpuarray
-#' @export
-solve.gpuarray <- function(a, b, tol = NULL, ...) {
-  inverting <- missing(b)
-  if (!inverting) b <- dense_if_sparse(b)
-  out <- if (are_operands(a) && (inverting || are_operands(b))) {
-    solve_system(as_matrix(a), if (!inverting) b, tol)
+solve_dense <- function(a, b, tol = NULL, ...) {
+  if (inherits(a, c("gpulu", "gpuqr"))) {
+    return(base::solve(a, b, tol = tol, ...))
   }
-  if (!is.null(out)) {
-    return(out)
-  }
-  on_host_with("solve", c(list(a), if (!inverting) list(b), tol = tol, list(...)))
+  if (are_operands(a)) solve_system(as_matrix(a), if (!missing(b)) b, tol)
 }
-
-setMethod("solve", c("matrix", "gpuarray"), function(a, b, ...) solve.gpuarray(a, b, ...))
-setMethod("solve", c("matrix", "gpusparse"), function(a, b, ...) solve.gpuarray(a, b, ...))
 
 # Returns NULL if `a` is not finite.
 solve_system <- function(a, b, tol) {
@@ -52,10 +39,7 @@ check_system <- function(a, b, tol, equations, unknowns) {
   list(b = b, tol = check_number(tol), shape = shape)
 }
 
-solve_triangular <- function(r, x, k, upper.tri, transpose) {
-  if (!are_operands(r, x)) {
-    return(on_host("backsolve", r, x, k, upper.tri, transpose))
-  }
+solve_backward <- function(r, x, k = NCOL(r), upper.tri = TRUE, transpose = FALSE, ...) {
   r <- as_matrix(r)
   b <- as_matrix(x)
   if (!is_count(k, min(dim(r), nrow(b))) || k < 1) {
@@ -68,16 +52,6 @@ solve_triangular <- function(r, x, k, upper.tri, transpose) {
   with_attributes(out, list(dim = if (is.matrix(x)) c(k, ncol(b))))
 }
 
-set_device_method(
-  "backsolve", c("r", "x"),
-  function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...) {
-    solve_triangular(r, x, if (missing(k)) NCOL(r) else k, upper.tri, transpose)
-  }
-)
-
-set_device_method(
-  "forwardsolve", c("l", "x"),
-  function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE) {
-    solve_triangular(l, x, if (missing(k)) NCOL(l) else k, upper.tri, transpose)
-  }
-)
+solve_forward <- function(l, x, k = NCOL(l), upper.tri = FALSE, transpose = FALSE) {
+  solve_backward(l, x, k, upper.tri, transpose)
+}

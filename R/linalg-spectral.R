@@ -1,8 +1,5 @@
 # Singular values and eigenvalues.
 
-#' @exportMethod svd La.svd eigen
-NULL
-
 decompose_svd <- function(x, nu, nv, slack = 10) {
   x <- as_matrix(x)
   if (length(x) == 0) abort("a dimension is zero: 'x' is ", shape_text(x))
@@ -13,32 +10,20 @@ decompose_svd <- function(x, nu, nv, slack = 10) {
 
 singular_values <- function(x) host_vector(decompose_svd(x, 0, 0)$d)
 
-setMethod("svd", "gpuarray", function(x, nu = NULL, nv = NULL, ...) {
-  if (are_operands(x) && ...length() == 0) {
-    return(decompose_svd(x, nu, nv))
-  }
-  on_host_with("svd", c(list(x), nu = nu, nv = nv, list(...)))
-})
+svd_of <- function(x, nu = NULL, nv = NULL, ...) if (...length() == 0) decompose_svd(x, nu, nv)
 
-setMethod("La.svd", "gpuarray", function(x, nu, nv) {
-  out <- svd(x, if (!missing(nu)) nu, if (!missing(nv)) nv)
+svd_with_transposed_v <- function(x, nu = NULL, nv = NULL) {
+  out <- decompose_svd(x, nu, nv)
   c(out[names(out) != "v"], if (!is.null(out$v)) list(vt = t(out$v)))
-})
-
-setMethod("eigen", "gpuarray", function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
-  out <- if (are_operands(x)) decompose_eigen(x, if (!missing(symmetric)) symmetric, check_flag(only.values))
-  if (!is.null(out)) {
-    return(out)
-  }
-  on_host_with("eigen", c(list(x), if (!missing(symmetric)) list(symmetric), only.values = only.values))
-})
+}
 
 # Returns NULL if the back end has no solver for the matrix.
-decompose_eigen <- function(x, symmetric, only_values) {
+decompose_eigen <- function(x, symmetric, only.values = FALSE, EISPACK = FALSE) {
+  only_values <- check_flag(only.values)
   x <- relabel(x, list(dim = dim(as_matrix(x))))
   if (nrow(x) == 0) abort("0 x 0 matrix")
   if (nrow(x) != ncol(x)) abort("non-square matrix in 'eigen': 'x' is ", shape_text(x))
-  symmetric <- if (is.null(symmetric)) isSymmetric(x) else check_flag(symmetric)
+  symmetric <- if (missing(symmetric)) isSymmetric(x) else check_flag(symmetric)
   raw <- eigenpairs(x, symmetric, !only_values)
   if (is.null(raw)) {
     return(NULL)

@@ -63,7 +63,7 @@ has_converged <- function(x, triplets, tol) {
   all(column_norms(errors) <= pmax(tol * triplets$d, 4 * epsilon_of(x) * nrm2gpu(triplets$d)))
 }
 
-orthonormal_basis <- function(x) qr.Q(qr.gpuarray(x, tol = 0))
+orthonormal_basis <- function(x) qr.Q(decompose_qr(x, tol = 0))
 
 # The best approximations within the space that repeated products with x' x span from `v`.
 krylov_cycle <- function(x, v) {

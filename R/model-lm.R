@@ -104,7 +104,7 @@ split_response <- function(model, fit) {
 # For any shape and rank. Aliased columns get coefficients of zero.
 fit_least_squares <- function(a, b, tol, with_residuals = FALSE) {
   p <- ncol(a)
-  fit <- if (nrow(a) >= p && p > 0) tall_least_squares(a, b, tol, with_residuals) else qr.gpuarray(a, tol)
+  fit <- if (nrow(a) >= p && p > 0) tall_least_squares(a, b, tol, with_residuals) else decompose_qr(a, tol)
   out <- list(rank = fit$rank, pivot = fit$pivot)
   kept <- fit$pivot[seq_len(fit$rank)]
   if (fit$rank < p && fit$rank > 0) fit <- tall_least_squares(a[, kept, drop = FALSE], b, 0, with_residuals)

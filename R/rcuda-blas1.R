@@ -39,11 +39,11 @@ magnitudes <- function(input) map("abs", as_real(check_operand(input)))
 
 #' @rdname blas1
 #' @export
-amaxgpu <- function(input) extreme_position(magnitudes(input), "which.max")
+amaxgpu <- function(input) extreme_position("which.max", magnitudes(input))
 
 #' @rdname blas1
 #' @export
-amingpu <- function(input) extreme_position(magnitudes(input), "which.min")
+amingpu <- function(input) extreme_position("which.min", magnitudes(input))
 
 #' @rdname blas1
 #' @export

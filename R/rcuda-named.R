@@ -161,7 +161,7 @@ mvgpu <- function(X, y) {
   x <- check_operand(y)
   shape <- matrix_shape(a, name = "X")
   check_conformable(shape[[2]] == vector_length(x, "y"), X = a, y = x)
-  out <- multiply_matrices(as_matrix(a), relabel(x, list(dim = c(length(x), 1))))
+  out <- matrix_product(as_matrix(a), relabel(x, list(dim = c(length(x), 1))))
   placed_like(bare(out), X, y)
 }
 

@@ -100,8 +100,7 @@ main_band <- function(x) {
   if (is.na(k)) recycle(zero_of(x), min(x$dim)) else slice(x$diagonals, (k - 1) * nrow(x) + 1, min(x$dim))
 }
 
-#' @export
-t.gpubanded <- function(x) {
+transpose_banded <- function(x) {
   count <- length(x$offsets)
   offsets <- stored(-rev(x$offsets))
   rows <- band_columns(offsets, ncol(x))

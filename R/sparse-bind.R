@@ -9,20 +9,21 @@ stack_rows <- function(parts) {
   new_sparse(dim, concatenate(c(list(1), starts)), joined("columns"), joined("values"))
 }
 
-# Called by bind_arrays(). Columns are joined as the rows of the transposes.
-bind_sparse <- function(name, parts) {
+combine_sparse_parts <- function(...) do.call(c, lapply(list(...), dense_if_sparse))
+
+# Columns are joined as the rows of the transposes.
+bind_sparse <- function(.name, ..., deparse.level = deparse_level_in(parent.frame(2))) {
+  parts <- label_parts(list(...), substitute(list(...)), deparse.level)
   parts <- Map(any_operand, without_null(parts), "...")
-  along <- if (name == "cbind") 1 else 2
-  is_matrix <- lengths(lapply(parts, dim)) == 2
-  extent <- bound_extent(parts, is_matrix, along)
-  widths <- ifelse(is_matrix, vapply(parts, function(x) c(dim(x), 1, 1)[[3 - along]], 1), lengths(parts) > 0)
-  rows <- Map(function(x, is_matrix, width) {
-    if (is_matrix) {
-      return(if (along == 1) transpose_sparse(as_csr(x)) else as_csr(x))
+  as_rows <- .name == "rbind"
+  plan <- binding_plan(parts, as_rows)
+  rows <- Map(function(x, width) {
+    if (length(dim(x)) == 2) {
+      return(if (as_rows) as_csr(x) else transpose_sparse(as_csr(x)))
     }
-    as_csr(with_attributes(recycle(x, width * extent), list(dim = c(width, extent))))
-  }, parts, is_matrix, widths)
+    as_csr(with_attributes(recycle(x, width * plan$extent), list(dim = c(width, plan$extent))))
+  }, parts, plan$widths)
   out <- stack_rows(rows)
-  dimnames(out) <- list(joined_labels(parts, is_matrix, along, widths), shared_labels(parts, along, extent))
-  if (along == 1) transpose_sparse(out) else out
+  dimnames(out) <- list(plan$line_labels, plan$shared_labels)
+  if (as_rows) out else transpose_sparse(out)
 }

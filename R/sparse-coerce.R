@@ -25,9 +25,6 @@ as.list.gpusparse <- function(x, ...) as.vector(x, "list")
 as.data.frame.gpusparse <- function(x, ...) as.data.frame(as.matrix(x), ...)
 
 #' @export
-c.gpusparse <- function(...) do.call(c, lapply(list(...), dense_if_sparse))
-
-#' @export
 rep.gpusparse <- function(x, ...) rep(as.matrix(x), ...)
 
 #' @export
@@ -45,13 +42,6 @@ unlist.gpusparse <- function(x, ...) x
 
 #' @export
 names.gpusparse <- function(x) NULL
-
-#' @export
-summary.gpusparse <- function(object, ...) Matrix::summary(to_host(object), ...)
-
-#' @method all.equal gpusparse
-#' @export
-all.equal.gpusparse <- function(target, current, ...) Matrix::all.equal(to_host(target), to_host(current), ...)
 
 #' @export
 `dim<-.gpusparse` <- function(x, value) abort("a sparse matrix cannot be reshaped; as.matrix() gives a dense one")

@@ -29,7 +29,10 @@ map_sparse <- function(x, f) {
   sparse_or_dense(x, f(x$values), background)
 }
 
-sparse_operator <- function(name, e1, e2) {
+sparse_operator <- function(.name, e1, e2) {
+  if (missing(e2)) {
+    return(map_sparse(e1, function(values) unary_operator(.name, values)))
+  }
   operands <- list(any_operand(e1, "e1"), any_operand(e2, "e2"))
   dims <- without_null(lapply(operands, dim))
   if (length(dims) == 2 && !identical(dims[[1]], dims[[2]])) {
@@ -37,10 +40,10 @@ sparse_operator <- function(name, e1, e2) {
   }
   sparse <- vapply(operands, is_sparse, NA)
   out <- if (all(sparse)) {
-    combine_sparse(name, as_csr(operands[[1]]), as_csr(operands[[2]]))
+    combine_sparse(.name, as_csr(operands[[1]]), as_csr(operands[[2]]))
   } else {
-    f <- function(own, other) if (sparse[[1]]) map(name, own, other) else map(name, other, own)
-    combine_with_dense(f, operands[sparse][[1]], operands[!sparse][[1]], name %in% c("*", "/", "&"))
+    f <- function(own, other) if (sparse[[1]]) map(.name, own, other) else map(.name, other, own)
+    combine_with_dense(f, operands[sparse][[1]], operands[!sparse][[1]], .name %in% c("*", "/", "&"))
   }
   dimnames(out) <- Find(Negate(is.null), lapply(operands, dimnames))
   out
@@ -87,23 +90,15 @@ combine_with_dense <- function(f, x, other, may_stay_sparse) {
   if (stays_dense) scatter(with_values(x, values), background) else sparse_or_dense(x, values, background)
 }
 
-#' @export
-Math.gpusparse <- function(x, ...) {
-  f <- get(.Generic, baseenv())
-  if (startsWith(.Generic, "cum") || any(lengths(list(...)) != 1)) {
+sparse_math <- function(.name, x, ...) {
+  f <- get(.name, baseenv())
+  if (!is_sparse(x)) {
+    return(NULL)
+  }
+  if (startsWith(.name, "cum") || any(lengths(list(...)) != 1)) {
     return(f(as.matrix(x), ...))
   }
   map_sparse(x, function(values) f(values, ...))
 }
 
-#' @export
-is.na.gpusparse <- function(x) map_sparse(x, is.na)
-
-#' @export
-is.nan.gpusparse <- function(x) map_sparse(x, is.nan)
-
-#' @export
-is.finite.gpusparse <- function(x) map_sparse(x, is.finite)
-
-#' @export
-is.infinite.gpusparse <- function(x) map_sparse(x, is.infinite)
+test_sparse_elements <- function(.name, x) map_sparse(x, function(values) map(.name, values))

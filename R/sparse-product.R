@@ -3,8 +3,18 @@
 # a x for a dense `x` and any `a`, with no attributes.
 multiply_dense <- function(a, x) bare(matrix_product(a, x))
 
+multiply_with_sparse <- function(x, y) sparse_product(x, y, FALSE, FALSE)
+
+cross_multiply_sparse <- function(.name, x, y = NULL, ...) {
+  sparse_product(x, if (is.null(y)) x else y, .name == "crossprod", .name == "tcrossprod")
+}
+
 # Brings the factors to a form that matrix_product() takes, unless both are sparse.
 sparse_product <- function(x, y, trans_x, trans_y) {
+  out <- matrix_product(x, y, trans_x, trans_y)
+  if (!is.null(out)) {
+    return(out)
+  }
   factors <- lapply(list(any_operand(x, "x"), any_operand(y, "y")), function(x) if (length(dim(x)) == 2) x else bare(x))
   x <- factors[[1]]
   y <- factors[[2]]

@@ -1,15 +1,12 @@
 # Reductions of sparse matrices.
 
-#' @export
-Summary.gpusparse <- function(..., na.rm = FALSE) {
-  do.call(.Generic, c(lapply(list(...), stand_in), na.rm = na.rm))
+summarise_sparse <- function(.name, ..., na.rm = FALSE) {
+  do.call(.name, c(lapply(list(...), stand_in), na.rm = na.rm))
 }
 
-#' @export
-anyNA.gpusparse <- function(x, recursive = FALSE) anyNA(sparse_values(x))
+has_missing_entry <- function(x, recursive = FALSE) anyNA(sparse_values(x))
 
-#' @export
-mean.gpusparse <- function(x, trim = 0, na.rm = FALSE, ...) {
+sparse_mean <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (!identical(as.double(trim), 0)) abort("a trimmed mean needs a dense matrix: use as.matrix()")
   values <- sparse_values(x)
   reduce(values, "sum", check_flag(na.rm)) / (length(x) - if (na.rm) sum(is.na(values)) else 0)
@@ -17,27 +14,22 @@ mean.gpusparse <- function(x, trim = 0, na.rm = FALSE, ...) {
 
 row_totals <- function(x) multiply_dense(x, constant(1, real_type(x), ncol(x)))
 
-reduce_sparse_margin <- function(name, x, na_rm, dims) {
+reduce_sparse_margin <- function(.name, x, na.rm = FALSE, dims = 1, ...) {
   if (!identical(as.double(dims), 1)) abort("invalid 'dims' for a matrix of ", shape_text(x))
-  if (startsWith(name, "col")) x <- t(x)
+  if (startsWith(.name, "col")) x <- t(x)
   counts <- ncol(x)
-  if (check_flag(na_rm, "na.rm") && anyNA(x)) {
+  if (check_flag(na.rm) && anyNA(x)) {
     x <- as_csr(x)
     counts <- counts - row_totals(with_values(x, cast(is.na(x$values), real_type(x$values))))
     x <- with_values(x, map("ifelse", is.na(x$values), 0, x$values))
   }
   totals <- row_totals(x)
-  with_attributes(if (endsWith(name, "Means")) totals / counts else totals, list(names = rownames(x)))
+  with_attributes(if (endsWith(.name, "Means")) totals / counts else totals, list(names = rownames(x)))
 }
 
-for (name in c("rowSums", "colSums", "rowMeans", "colMeans")) {
-  setMethod(name, "gpusparse", margin_method(name, reduce_sparse_margin))
-}
-rm(name)
-
-setMethod("norm", c("gpusparse", "character"), function(x, type, ...) {
-  code <- if (isTRUE(nchar(type) == 1)) toupper(type) else ""
-  if (!code %in% c("O", "1", "I", "F", "E", "M", "2")) {
+sparse_norm <- function(x, type = "O", ...) {
+  code <- norm_code(type)
+  if (is.na(code)) {
     abort("invalid 'type' argument: it must be one of \"O\", \"1\", \"I\", \"F\", \"E\", \"M\" and \"2\"")
   }
   largest <- max(abs(sparse_values(x)), 0)
@@ -50,4 +42,13 @@ setMethod("norm", c("gpusparse", "character"), function(x, type, ...) {
     "2" = svdgpu(x, k = 1)$d[[1]],
     max(row_totals(abs(if (code == "I") x else t(x))))
   )
-})
+}
+
+# A vector that has the same sum, product and extremes.
+stand_in <- function(x) {
+  if (!is_sparse(x)) {
+    return(x)
+  }
+  x <- as_csr(x)
+  if (length(x$values) < length(x)) concatenate(list(x$values, FALSE)) else x$values
+}

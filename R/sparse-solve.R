@@ -1,8 +1,9 @@
 # solve() for sparse and banded matrices: it picks a method, and checks the result.
 
-#' @method solve gpusparse
-#' @export
-solve.gpusparse <- function(a, b, ..., tol = NULL) {
+solve_with_sparse <- function(a, b, ..., tol = NULL) {
+  if (!is_sparse(a)) {
+    return(solve_dense(a, as.matrix(b), tol))
+  }
   check_square(a)
   if (!is.null(tol)) check_condition(a, check_tolerance(tol))
   if (missing(b)) {

@@ -61,8 +61,7 @@ true_places <- function(x) {
   entries_where(list(rows = flipped$columns, columns = flipped$rows), flipped$values)
 }
 
-#' @export
-`[.gpusparse` <- function(x, ..., drop = TRUE) {
+extract_sparse <- function(x, ..., drop = TRUE) {
   subscripts <- subscripts_of(...)
   if (length(subscripts) == 0 || identical(subscripts, list(omitted))) {
     return(x)
@@ -75,19 +74,22 @@ true_places <- function(x) {
   }
   axes <- sparse_axes(x, subscripts)
   out <- select_columns(select_rows(x, axes[[1]]), axes[[2]])
-  dimnames(out) <- array_shape(x, axes)$dimnames
+  if (!is.null(x$dimnames)) {
+    dimnames(out) <- Map(function(labels, axis) names_at(labels, axis_positions(axis)), x$dimnames, axes)
+  }
   if (check_flag(drop) && any(out$dim == 1)) scatter(out)[, ] else out
 }
 
-#' @export
-`[[.gpusparse` <- function(x, ...) {
+extract_sparse_element <- function(x, ..., exact = TRUE) {
   out <- x[...]
   if (length(out) != 1) abort("attempt to select more or less than one element of ", shape_text(x))
   unname(out)
 }
 
-#' @export
-`[<-.gpusparse` <- function(x, ..., value) {
+replace_sparse <- function(x, ..., value) {
+  if (!is_sparse(x)) {
+    return(NULL)
+  }
   if (missing(value)) {
     return(replace_by_last("[<-", x, ...))
   }
@@ -107,8 +109,7 @@ true_places <- function(x) {
   overlay(x, entries_where(entries, !(inside[[1]] & inside[[2]])), block_entries(axes, value), value)
 }
 
-#' @export
-`[[<-.gpusparse` <- function(x, ..., value) {
+replace_sparse_element <- function(x, ..., value) {
   if (missing(value)) {
     return(replace_by_last("[[<-", x, ...))
   }
@@ -144,7 +145,7 @@ overlay <- function(x, old, new, value) {
   compress(without_zeros(merge_entries(join_entries(old, new), x$dim)), x$dim, x$dimnames)
 }
 
-setMethod("which", "gpusparse", function(x, arr.ind = FALSE, useNames = TRUE) {
+which_sparse <- function(x, arr.ind = FALSE, useNames = TRUE, ...) {
   if (!is.logical(sparse_values(x))) abort("argument to 'which' is not logical but double")
   places <- true_places(x)
   if (!arr.ind) {
@@ -152,4 +153,4 @@ setMethod("which", "gpusparse", function(x, arr.ind = FALSE, useNames = TRUE) {
   }
   dimnames <- if (useNames) list(names_at(rownames(x), places$rows), c("row", "col"))
   with_attributes(concatenate(places), list(dim = c(length(places$rows), 2), dimnames = dimnames))
-})
+}

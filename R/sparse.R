@@ -83,11 +83,9 @@ dimnames.gpusparse <- function(x) .subset2(x, "dimnames")
   structure(parts, class = class(x))
 }
 
-#' @export
-t.gpusparse <- function(x) transpose_sparse(x)
+transpose_any_sparse <- function(x) if (inherits(x, "gpubanded")) transpose_banded(x) else transpose_sparse(x)
 
-#' @export
-isSymmetric.gpusparse <- function(object, tol = 100 * .Machine$double.eps, check.attributes = TRUE, ...) {
+is_sparse_symmetric <- function(object, tol = 100 * .Machine$double.eps, check.attributes = TRUE, ...) {
   x <- as_csr(object)
   if (nrow(x) != ncol(x) || check.attributes && !identical(x$dimnames, rev(x$dimnames))) {
     return(FALSE)

@@ -1,40 +1,27 @@
 # Covariance and correlation.
 
-#' @exportMethod cov cor cov2cor var
-#' @importFrom stats cor cov cov2cor var
-NULL
-
-set_device_method("cov", c("x", "y"), function(x, y = NULL, use = "everything",
-                                               method = c("pearson", "kendall", "spearman")) {
-  association("cov", x, y, use, match.arg(method))
-})
-
-set_device_method("cor", c("x", "y"), function(x, y = NULL, use = "everything",
-                                               method = c("pearson", "kendall", "spearman")) {
-  association("cor", x, y, use, match.arg(method))
-})
-
-set_device_method("var", c("x", "y"), function(x, y = NULL, na.rm = FALSE, use) {
+variance <- function(x, y = NULL, na.rm = FALSE, use) {
   if (are_operands(x) && !is.matrix(x) && is.null(y) && missing(use)) {
     return(variance_of(x, check_flag(na.rm)))
   }
   association("var", x, y, if (!missing(use)) use else if (check_flag(na.rm)) "na.or.complete" else "everything")
-})
+}
 
-association <- function(name, x, y, use, method = NULL) {
+association <- function(.name, x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+  method <- match.arg(method)
   rules <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
   rule <- rules[pmatch(use, rules)]
   if (length(rule) != 1 || is.na(rule)) abort("invalid 'use' argument: it must be one of ", toString(rules))
   given <- lapply(without_null(list(x, y)), function(x) if (is.data.frame(x)) check_operand(x) else x)
   spearman <- identical(method, "spearman")
-  if (!is_device_association(name, given, rule, method)) {
-    return(on_host_with(name, c(list(x, y, use = use), method = method)))
+  if (!is_device_association(.name, given, rule, method)) {
+    return(NULL)
   }
   data <- lapply(given, function(x) as_matrix(real_operand(x)))
   if (nrow(data[[1]]) != nrow(data[[length(data)]])) {
     abort("incompatible dimensions: 'x' is ", shape_text(x), " and 'y' is ", shape_text(y))
   }
-  out <- associate(data, rule, spearman, correlating = name == "cor")
+  out <- associate(data, rule, spearman, correlating = .name == "cor")
   if (!any(vapply(given, is.matrix, NA))) {
     return(host_vector(out))
   }
@@ -153,9 +140,9 @@ column_ranks <- function(x) {
   map("ifelse", is.na(x), NA, ranks, attributes = list(dim = dim(x)))
 }
 
-setMethod("cov2cor", "gpuarray", function(V) {
-  if (!are_operands(V) || !is.numeric(V) || !is.matrix(V) || nrow(V) != ncol(V)) {
-    return(on_host("cov2cor", V))
+covariance_to_correlation <- function(V) {
+  if (!is.numeric(V) || !is.matrix(V) || nrow(V) != ncol(V)) {
+    return(NULL)
   }
   scales <- stored(sqrt(1 / diag(V, names = FALSE)))
   if (length(V) > 0 && !all_finite(scales)) {
@@ -164,4 +151,4 @@ setMethod("cov2cor", "gpuarray", function(V) {
   out <- scales * V * by_column(scales, nrow(V))
   diag(out) <- 1
   out
-})
+}

@@ -7,10 +7,9 @@ membership <- function(groups, count, type) {
   compress(entries, c(count, length(groups)))
 }
 
-#' @export
-rowsum.gpuarray <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  if (!are_operands(x) || !is.numeric(x) || length(x) == 0 || length(dim(x)) > 2) {
-    return(on_host("rowsum", x, group, reorder, na.rm, ...))
+sum_by_group <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
+  if (!is.numeric(x) || length(x) == 0 || length(dim(x)) > 2) {
+    return(NULL)
   }
   if (length(group) != NROW(x)) abort("incorrect length for 'group': ", length(group), " for ", shape_text(x))
   groups <- number_groups(group, check_flag(reorder))

@@ -1,14 +1,9 @@
 # k-means, by Lloyd's algorithm.
 
-#' @exportMethod dist kmeans
-#' @importFrom stats dist kmeans
-NULL
-
-setMethod("kmeans", "gpuarray", function(x, centers, iter.max = 10L, nstart = 1L,
-                                         algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE) {
-  algorithm <- match.arg(algorithm)
-  if (!are_operands(x) || length(x) == 0 || !algorithm %in% c("Lloyd", "Forgy")) {
-    return(on_host("kmeans", x, centers, iter.max, nstart, algorithm, trace))
+k_means <- function(x, centers, iter.max = 10L, nstart = 1L,
+                    algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE) {
+  if (length(x) == 0 || !match.arg(algorithm) %in% c("Lloyd", "Forgy")) {
+    return(NULL)
   }
   x <- matrix_operand(x)
   check_finite(x)
@@ -31,7 +26,7 @@ setMethod("kmeans", "gpuarray", function(x, centers, iter.max = 10L, nstart = 1L
     size = best$size, iter = best$iter, ifault = if (best$iter > iter.max) 2L
   )
   structure(out, class = "kmeans")
-})
+}
 
 # Draws from R's generator as stats does, so that a seed gives the same clusters.
 starting_centres <- function(x, centers, count) {

@@ -1,13 +1,8 @@
 # Standardising, and what rests on it: principal components and Mahalanobis distances.
 
-#' @exportMethod mahalanobis
-#' @importFrom stats mahalanobis prcomp
-NULL
-
-#' @export
-scale.gpuarray <- function(x, center = TRUE, scale = TRUE) {
-  if (!are_operands(x) || length(x) == 0) {
-    return(on_host("scale", x, center, scale))
+standardise <- function(x, center = TRUE, scale = TRUE) {
+  if (length(x) == 0) {
+    return(NULL)
   }
   x <- as.matrix(x)
   type <- real_type(x)
@@ -35,8 +30,7 @@ root_mean_squares <- function(x) {
   sqrt(squares / pmax(column_totals(!is.na(x), dim(x)) - 1, 1))
 }
 
-#' @export
-prcomp.gpuarray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL, ...) {
+principal_components <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL, ...) {
   chkDots(...)
   standard <- scale(matrix_operand(x), center, scale.)
   constants <- lapply(c(center = "scaled:center", scale = "scaled:scale"), function(name) {
@@ -55,10 +49,10 @@ prcomp.gpuarray <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol =
   structure(c(list(sdev = sdev, rotation = rotation), constants, scores), class = "prcomp")
 }
 
-set_device_method("mahalanobis", c("x", "center", "cov"), function(x, center, cov, inverted = FALSE, ...) {
+mahalanobis_distances <- function(x, center, cov, inverted = FALSE, ...) {
   points <- real_operand(x)
   if (is.null(dim(points))) points <- relabel(points, list(dim = c(1, length(points))))
   if (!isFALSE(center)) points <- sweep(points, 2, check_operand(center))
   cov <- matrix_operand(cov)
   rowSums(points * (points %*% if (check_flag(inverted)) cov else solve(cov, ...)))
-})
+}

@@ -40,10 +40,14 @@ CM_ENTRY_POINTS(GUARDED_ENTRY)
 
 static const R_CallMethodDef routines[] = {ROUTINES{NULL, NULL, 0}};
 
+#define FRAME_ROUTINE(name, count) ROUTINE(#name, cm_r_##name, 1)
+static const R_ExternalMethodDef frame_routines[] = {
+    CM_FRAME_ENTRY_POINTS(FRAME_ROUTINE){NULL, NULL, 0}};
+
 void R_init_cudamatrix(DllInfo *dll);
 
 attribute_visible void R_init_cudamatrix(DllInfo *dll) {
-  R_registerRoutines(dll, NULL, routines, NULL, NULL);
+  R_registerRoutines(dll, NULL, routines, NULL, frame_routines);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
   cm_register_payload_classes(dll);

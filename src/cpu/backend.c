@@ -80,6 +80,7 @@ const cm_backend cm_cpu_backend = {
     .transfer = transfer,
     .mark = always_ready,
     .store = cm_cpu_store,
+    .move = cm_cpu_move,
     .reduce = cm_cpu_reduce,
     .scan = cm_cpu_scan,
     .sort = cm_cpu_sort,

@@ -17,6 +17,7 @@ void cm_cpu_narrow(cm_type type, const cm_block *blocks, int count, double **wid
                    int first_written);
 
 cm_status cm_cpu_store(const cm_program *program, const cm_destination *to);
+cm_status cm_cpu_move(const cm_move *moves, int count);
 cm_status cm_cpu_reduce(const cm_program *program, const cm_reduction *how, void *out,
                         cm_type type);
 

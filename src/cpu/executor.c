@@ -94,6 +94,15 @@ cm_status cm_cpu_store(const cm_program *program, const cm_destination *to) {
   return CM_OK;
 }
 
+cm_status cm_cpu_move(const cm_move *moves, int count) {
+  for (int k = 0; k < count; k++) {
+    for (int64_t i = 0; i < moves[k].length; i++) {
+      cm_move_element(&moves[k], i);
+    }
+  }
+  return CM_OK;
+}
+
 static void reduce_columns(machine *m, const cm_reduction *how, void *out, cm_type type) {
   const cm_tally_kind kind = cm_kind_of(how->rule.reducer);
   for (int64_t column = 0; column < how->groups; column++) {
@@ -112,7 +121,7 @@ static void reduce_rows(machine *m, const cm_reduction *how, void *out, cm_type 
   const cm_tally_kind kind = cm_kind_of(how->rule.reducer);
   for (int64_t first = 0; first < how->groups; first += BLOCK) {
     cm_tally tallies[BLOCK];
-    for (int i = 0; i < BLOCK; i++) {
+    for (int i = 0; i < BLOCK && first + i < how->groups; i++) {
       tallies[i] = cm_tally_start(kind);
     }
     for (int64_t column = 0; column < how->length; column++) {

@@ -1,19 +1,19 @@
 // Devices and errors.
 #include "cuda/backend.h"
 
+#include <pthread.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "cuda/context.h"
 
 cm_cuda_context cm_cuda;
 
-static pid_t owner; // the process that started CUDA, or 0
+static bool forked; // from a process that had started CUDA
 static cudaError_t fault;
 
-static bool is_forked(void) { return owner != 0 && owner != getpid(); }
+static void note_fork(void) { forked = true; }
 
-bool cm_cuda_is_lost(void) { return fault != cudaSuccess || is_forked(); }
+bool cm_cuda_is_lost(void) { return fault != cudaSuccess || forked; }
 
 static cm_status check_usable(void) {
   if (fault != cudaSuccess) {
@@ -21,7 +21,7 @@ static cm_status check_usable(void) {
                    "the GPU has failed (%s), and CUDA cannot recover: R must be restarted",
                    cudaGetErrorString(fault));
   }
-  if (is_forked()) {
+  if (forked) {
     return cm_fail(CM_DEVICE_ERROR,
                    "this process is a fork (as made by mclapply) of one that had already started "
                    "CUDA, and cannot use the GPU. Use parallel::makeCluster() instead, or fork "
@@ -66,7 +66,8 @@ static cm_status count_devices(int *count) {
   *count = 0;
   CM_TRY(check_usable());
   CM_TRY(cm_cuda_check(cudaGetDeviceCount(count), "looking for a GPU"));
-  owner = getpid();
+  static bool watching;
+  watching = watching || pthread_atfork(NULL, NULL, note_fork) == 0;
   return CM_OK;
 }
 
@@ -140,6 +141,7 @@ const cm_backend cm_cuda_backend = {
     .transfer = cm_cuda_transfer,
     .mark = cm_cuda_mark,
     .store = cm_cuda_store,
+    .move = cm_cuda_move,
     .reduce = cm_cuda_reduce,
     .scan = cm_cuda_scan,
     .sort = cm_cuda_sort,

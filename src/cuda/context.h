@@ -78,6 +78,7 @@ void cm_cuda_drop_plan(void *plan);
 void cm_cuda_close_sparse(void);
 
 cm_status cm_cuda_store(const cm_program *program, const cm_destination *to);
+cm_status cm_cuda_move(const cm_move *moves, int count);
 cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, void *out,
                          cm_type type);
 cm_status cm_cuda_scan(cm_reducer reducer, double *data, int64_t length);

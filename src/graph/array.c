@@ -62,8 +62,10 @@ void cm_take_data(cm_array *x, cm_array *from) {
   cm_array *successor = x->successor;
   x->kind = CM_STORED;
   x->data = from->data;
+  x->spare = from->length + from->spare - x->length;
   x->successor = NULL;
   from->data = NULL;
+  from->spare = 0;
   drop_inputs(x);
   cm_release(successor);
 }
@@ -80,7 +82,7 @@ void cm_release(cm_array *x) {
   while (x != NULL && --x->references == 0) {
     cm_array *successor = x->successor;
     drop_inputs(x);
-    cm_deallocate(x->data, cm_bytes(x));
+    cm_deallocate(x->data, cm_allocated_bytes(x));
     *(x->newer != NULL ? &x->newer->older : &newest) = x->older;
     if (x->older != NULL) {
       x->older->newer = x->newer;

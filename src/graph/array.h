@@ -17,7 +17,8 @@ typedef enum {
   CM_VIEW,      // the stored inputs[0] seen through `map`, or with no input the indices themselves
   CM_OPERATION, // `op` applied to `inputs`, which all have this length, bar a lookup's table
   CM_DEFERRED,  // what `deferred` will compute from `inputs`
-  CM_SUPERSEDED // `successor`, with the values inputs[0] put back at `map` or positions inputs[1]
+  CM_SUPERSEDED // the start of `successor`, with any inputs[0] put back at `map` or positions
+                // inputs[1]
 } cm_array_kind;
 
 typedef struct cm_array cm_array;
@@ -44,6 +45,7 @@ struct cm_array {
 
   cm_op op;
   void *data;
+  int64_t spare; // elements of memory beyond `length`, into which an append can grow
   double value;
   cm_index_map map;
   cm_array *inputs[CM_MAX_OPERANDS];
@@ -58,7 +60,8 @@ cm_array *cm_new_recipe(cm_array_kind kind, cm_type type, int64_t length);
 // The elements are not initialised.
 cm_array *cm_new_stored(cm_type type, int64_t length);
 void cm_set_input(cm_array *x, int k, cm_array *input);
-// Moves the data of `from` into `x`, which drops its recipe. `from` must not be read again.
+// Moves the memory of `from`, which must be enough, into `x`, which drops its recipe. `from` must
+// not be read again.
 void cm_take_data(cm_array *x, cm_array *from);
 
 // Gives the current scope a reference to `x`.
@@ -71,6 +74,10 @@ static inline int64_t cm_smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 
 static inline double cm_bytes(const cm_array *x) {
   return (double)x->length * (double)cm_type_size(x->type);
+}
+
+static inline double cm_allocated_bytes(const cm_array *x) {
+  return (double)(x->length + x->spare) * (double)cm_type_size(x->type);
 }
 
 // Whether a program can read `x` as it is. If not, reading it may take memory.

@@ -11,27 +11,47 @@ static cm_status write_at(cm_array *out, const cm_places *places, cm_array *valu
   return cm_compute_into(values, &to);
 }
 
+// An array that grows gets room for this share of its length, so that a loop of appends is linear.
+#define GROWTH_DIVISOR 16
+
 static double patch_bytes_after(const cm_array *x, const cm_places *places) {
   const size_t each = cm_type_size(x->type) + (places->positions != NULL ? sizeof(double) : 0);
   return x->patch_bytes + PATCH_OVERHEAD_BYTES + (double)places->length * (double)each;
 }
 
+// Patches may add up to the array's size. Then one copy is paid for by the copies it saved.
+static bool can_supersede(const cm_array *x, cm_type type, const cm_places *places,
+                          const cm_array *values) {
+  return x->kind == CM_STORED && x->type == type && x->readers == 0 && x != values &&
+         x != places->positions && patch_bytes_after(x, places) < cm_bytes(x);
+}
+
 // R cannot tell us whether the old version is still wanted. So the new one takes over the data,
 // and the old one keeps just the overwritten elements, to be rebuilt if it is ever read.
-static cm_array *supersede(cm_array *x, const cm_places *places, cm_array *values) {
-  cm_array *overwritten = cm_copy(cm_pick(x, places));
-  cm_array *out = overwritten != NULL ? cm_new_recipe(CM_STORED, x->type, x->length) : NULL;
-  if (out == NULL || write_at(x, places, values) != CM_OK) {
-    return NULL;
-  }
-  out->patch_bytes = patch_bytes_after(x, places);
-  cm_take_data(out, x);
+static void hand_over(cm_array *x, cm_array *successor, const cm_places *places,
+                      cm_array *overwritten) {
+  successor->patch_bytes = patch_bytes_after(x, places);
+  cm_take_data(successor, x);
   x->kind = CM_SUPERSEDED;
-  x->successor = cm_retain(out);
+  x->successor = cm_retain(successor);
   x->map = places->map;
   x->patch_bytes = 0;
   cm_set_input(x, 0, overwritten);
   cm_set_input(x, 1, places->positions);
+}
+
+static cm_array *supersede(cm_array *x, const cm_places *places, cm_array *values) {
+  cm_array *overwritten = cm_new_stored(x->type, places->length);
+  cm_array *out = cm_new_recipe(CM_STORED, x->type, x->length);
+  if (overwritten == NULL || out == NULL) {
+    return NULL;
+  }
+  cm_array *const sources[] = {cm_pick(x, places), values};
+  const cm_destination to[] = {cm_whole_of(overwritten), cm_places_in(x, places)};
+  if (cm_compute_each(sources, to, 2) != CM_OK) {
+    return NULL;
+  }
+  hand_over(x, out, places, overwritten);
   return out;
 }
 
@@ -46,13 +66,39 @@ cm_array *cm_assign(cm_array *x, const cm_layout *layout, cm_array *values) {
       (places.positions != NULL && cm_store(places.positions) == NULL)) {
     return NULL;
   }
-  // Patches may add up to the array's size. Then one copy is paid for by the copies it saved.
-  if (x->kind == CM_STORED && x->type == type && x->readers == 0 && x != values &&
-      x != places.positions && patch_bytes_after(x, &places) < cm_bytes(x)) {
+  if (can_supersede(x, type, &places, values)) {
     return supersede(x, &places, values);
   }
   cm_array *out = cm_copy(cm_cast(x, type));
   return out != NULL && write_at(out, &places, values) == CM_OK ? out : NULL;
+}
+
+cm_array *cm_append(cm_array *x, cm_array *values) {
+  if (x == NULL || cm_prepare(values) != CM_OK) {
+    return NULL;
+  }
+  const cm_type type = cm_holding_type((cm_array *[]){x, values}, 2);
+  const int64_t length = x->length + values->length;
+  const cm_places nowhere = {0, cm_identity_map(), NULL};
+  const bool in_place = x->spare >= values->length && can_supersede(x, type, &nowhere, values);
+  cm_array *out = cm_new_recipe(CM_STORED, type, length);
+  cm_array *memory = in_place ? x : cm_new_stored(type, length + length / GROWTH_DIVISOR);
+  if (out == NULL || memory == NULL) {
+    return NULL;
+  }
+  cm_array *const sources[] = {values, x};
+  cm_destination to[] = {cm_whole_of(memory), cm_whole_of(memory)};
+  to[0].map.offset = x->length;
+  to[0].length = length;
+  if (cm_compute_each(sources, to, in_place ? 1 : 2) != CM_OK) {
+    return NULL;
+  }
+  if (in_place) {
+    hand_over(x, out, &nowhere, NULL);
+  } else {
+    cm_take_data(out, memory);
+  }
+  return out;
 }
 
 cm_status cm_restore(cm_array *x) {
@@ -71,9 +117,13 @@ cm_status cm_restore(cm_array *x) {
   }
   while (count > 0) {
     const cm_array *version = versions[--count];
-    const cm_places places = {version->inputs[0]->length, version->map, version->inputs[1]};
-    CM_TRY(write_at(out, &places, version->inputs[0]));
+    cm_array *overwritten = version->inputs[0];
+    if (overwritten != NULL) {
+      const cm_places places = {overwritten->length, version->map, version->inputs[1]};
+      CM_TRY(write_at(out, &places, overwritten));
+    }
   }
+  // What was appended since becomes spare memory.
   cm_take_data(x, out);
   return CM_OK;
 }

@@ -7,6 +7,8 @@
 // `x` with `values`, recycled, at the layout's places, in the common type of the two. Places must
 // be distinct unless the values are all equal. `x` keeps its own values.
 cm_array *cm_assign(cm_array *x, const cm_layout *layout, cm_array *values);
+// `x` followed by `values`, in the common type of the two. `x` keeps its own values.
+cm_array *cm_append(cm_array *x, cm_array *values);
 // Gives a superseded array data of its own again.
 cm_status cm_restore(cm_array *x);
 

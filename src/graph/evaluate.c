@@ -5,6 +5,8 @@
 
 // Tiles pay off once both sides fill most of one.
 #define TILED_TRANSPOSE_FROM 16
+// Beyond this length a copy takes longer than its launch, and programs move memory faster.
+#define LONGEST_MOVE 65536
 
 cm_destination cm_whole_of(const cm_array *stored) {
   return (cm_destination){stored->data, stored->length, stored->type, cm_identity_map(), NULL};
@@ -18,15 +20,42 @@ cm_array *cm_transposed_source(const cm_array *x, int64_t rows, int64_t cols) {
   return matches ? x->inputs[0] : NULL;
 }
 
-static cm_status run(cm_array *x, const cm_destination *to) {
-  if (x->length == 0) {
-    return CM_OK;
+static bool as_move(const cm_array *x, const cm_destination *to, cm_move *out) {
+  const cm_array *source = x->kind == CM_VIEW ? x->inputs[0] : x;
+  if (x->kind == CM_OPERATION || source == NULL || x->length > LONGEST_MOVE) {
+    return false;
   }
+  const cm_index_map map = x->kind == CM_VIEW ? x->map : cm_identity_map();
+  *out = (cm_move){x->length, source->data, source->type, map, x->value, *to};
+  return true;
+}
+
+static cm_status run_program(cm_array *x, const cm_destination *to) {
   cm_program program;
   cm_compile(x, &program);
-  cm_device.counters.fused_passes += 1;
   return cm_device.backend->store(&program, to);
 }
+
+static cm_status run_each(cm_array *const *arrays, const cm_destination *to, int count) {
+  cm_move moves[CM_MOST_MOVES];
+  int waiting = 0;
+  for (int k = 0; k < count; k++) {
+    if (arrays[k]->length == 0) {
+      continue;
+    }
+    cm_device.counters.fused_passes += 1;
+    const bool is_move = as_move(arrays[k], &to[k], &moves[waiting]);
+    waiting += is_move;
+    if (waiting == CM_MOST_MOVES || (waiting > 0 && !is_move)) {
+      CM_TRY(cm_device.backend->move(moves, waiting));
+      waiting = 0;
+    }
+    CM_TRY(is_move ? CM_OK : run_program(arrays[k], &to[k]));
+  }
+  return waiting > 0 ? cm_device.backend->move(moves, waiting) : CM_OK;
+}
+
+static cm_status run(cm_array *x, const cm_destination *to) { return run_each(&x, to, 1); }
 
 static cm_status fill(cm_array *out, cm_array *x) {
   const int64_t rows = x->map.terms[0].modulus;
@@ -97,10 +126,16 @@ static cm_status store_repeats(cm_array *x) {
 
 cm_status cm_prepare(cm_array *x) {
   CM_NEED(x);
-  if (x->kind == CM_DEFERRED) {
+  switch (x->kind) {
+  case CM_DEFERRED:
     return x->deferred->compute(x);
+  case CM_SUPERSEDED:
+    return cm_restore(x);
+  case CM_OPERATION:
+    return store_repeats(x);
+  default:
+    return CM_OK;
   }
-  return x->kind == CM_SUPERSEDED ? cm_restore(x) : store_repeats(x);
 }
 
 void cm_mark_computed(cm_array *x) {
@@ -128,11 +163,19 @@ cm_array *cm_copy(cm_array *x) {
   return out;
 }
 
-cm_status cm_compute_into(cm_array *x, const cm_destination *to) {
-  CM_TRY(cm_prepare(x));
-  CM_TRY(run(x, to));
-  cm_mark_computed(x);
+cm_status cm_compute_each(cm_array *const *arrays, const cm_destination *to, int count) {
+  for (int k = 0; k < count; k++) {
+    CM_TRY(cm_prepare(arrays[k]));
+  }
+  CM_TRY(run_each(arrays, to, count));
+  for (int k = 0; k < count; k++) {
+    cm_mark_computed(arrays[k]);
+  }
   return CM_OK;
+}
+
+cm_status cm_compute_into(cm_array *x, const cm_destination *to) {
+  return cm_compute_each(&x, to, 1);
 }
 
 cm_status cm_compute_over(const cm_array *stored, cm_array *x) {

@@ -10,6 +10,9 @@ cm_array *cm_store(cm_array *x);
 cm_array *cm_copy(cm_array *x);
 // Runs `x` as one fused pass into memory that it does not read, except element for element.
 cm_status cm_compute_into(cm_array *x, const cm_destination *to);
+// The same for several, which short copies do in one launch. One may overwrite what an earlier one
+// reads only element for element: its element i, where that read its own element i.
+cm_status cm_compute_each(cm_array *const *arrays, const cm_destination *to, int count);
 cm_destination cm_whole_of(const cm_array *stored);
 // The same pass, into the whole of `stored`.
 cm_status cm_compute_over(const cm_array *stored, cm_array *x);

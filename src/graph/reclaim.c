@@ -90,7 +90,7 @@ void cm_collect_if_due(cm_collector collect) {
 }
 
 static cm_status move(cm_array *x) {
-  const size_t bytes = (size_t)cm_bytes(x);
+  const size_t bytes = (size_t)cm_allocated_bytes(x);
   void *moved = NULL;
   CM_TRY(cm_take_block(bytes, &moved));
   const cm_status status = cm_device.backend->copy(moved, x->data, bytes);

@@ -19,7 +19,7 @@
   X(create, 2)                                                                                     \
   X(upload_rows, 3)                                                                                \
   X(host_add, 5)                                                                                   \
-  X(host_transpose, 4)                                                                             \
+  X(host_transpose, 3)                                                                             \
   X(host_product, 6)                                                                               \
   X(gather, 3)                                                                                     \
   X(free, 1)                                                                                       \
@@ -30,8 +30,18 @@
   X(cast, 2)                                                                                       \
   X(apply, 3)                                                                                      \
   X(operator, 3)                                                                                   \
-  X(select, 3)                                                                                     \
-  X(element, 2)                                                                                    \
+  X(select, 2)                                                                                     \
+  X(extract, 4)                                                                                    \
+  X(element, 3)                                                                                    \
+  X(replace, 4)                                                                                    \
+  X(replace_element, 3)                                                                            \
+  X(t, 1)                                                                                          \
+  X(drop, 1)                                                                                       \
+  X(sweep, 4)                                                                                      \
+  X(reduce_margin, 4)                                                                              \
+  X(share_true, 1)                                                                                 \
+  X(ifelse, 3)                                                                                     \
+  X(parallel_extreme, 3)                                                                           \
   X(slice, 4)                                                                                      \
   X(recycle, 2)                                                                                    \
   X(by_column, 2)                                                                                  \
@@ -41,11 +51,15 @@
   X(transpose, 2)                                                                                  \
   X(assign, 3)                                                                                     \
   X(bind, 4)                                                                                       \
+  X(combine, 1)                                                                                    \
+  X(binding_plan, 2)                                                                               \
+  X(concatenate, 1)                                                                                \
   X(overwrite, 4)                                                                                  \
   X(exchange, 3)                                                                                   \
   X(blas, 6)                                                                                       \
   X(sample, 5)                                                                                     \
   X(reduce, 4)                                                                                     \
+  X(sum_of_reals, 2)                                                                               \
   X(reduce_lines, 6)                                                                               \
   X(column_sizes, 1)                                                                               \
   X(norm2, 1)                                                                                      \
@@ -85,8 +99,14 @@
   X(result_type, 2)                                                                                \
   X(tripwire, 0)                                                                                   \
   X(counters, 0)                                                                                   \
+  X(fitting_class, 1)                                                                              \
+  X(are_foreign_classes, 1)                                                                        \
+  X(holds_device_array, 1)                                                                         \
   X(any_has_class, 1)                                                                              \
   X(are_operands, 1) X(is_same_object, 2) X(set_attributes, 2) X(ration_allocations, 2)
+
+// These are called by .External2(), so that they see the caller's frame. They run unguarded too.
+#define CM_FRAME_ENTRY_POINTS(X) X(dispatch, 4) X(subscripts, 4)
 
 #define CM_PARAMETERS_0 void
 #define CM_PARAMETERS_1 SEXP a
@@ -99,6 +119,7 @@
 #define CM_DECLARE_ENTRY(name, count) SEXP cm_r_##name(CM_PARAMETERS_##count);
 CM_ENTRY_POINTS(CM_DECLARE_ENTRY)
 CM_PLAIN_ENTRY_POINTS(CM_DECLARE_ENTRY)
+CM_FRAME_ENTRY_POINTS(CM_DECLARE_ENTRY)
 #undef CM_DECLARE_ENTRY
 
 #endif

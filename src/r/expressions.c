@@ -1,33 +1,18 @@
 // Entry points that build expressions, or rearrange and replace elements.
 #include "graph/assign.h"
-#include "graph/bind.h"
-#include "graph/evaluate.h"
 #include "graph/expression.h"
-#include "graph/transfer.h"
 #include "r/handle.h"
-#include "r/payload.h"
 
 SEXP cm_r_bare(SEXP x) { return cm_wrap(cm_operand(x)); }
 
 SEXP cm_r_cast(SEXP x, SEXP type) { return cm_wrap(cm_cast(cm_operand(x), cm_type_named(type))); }
 
-static cm_status take_operands(SEXP list, cm_array **out) {
-  CM_NEED(out);
-  for (R_xlen_t k = 0; k < XLENGTH(list); k++) {
-    out[k] = cm_operand(VECTOR_ELT(list, k));
-    CM_NEED(out[k]);
-  }
-  return CM_OK;
-}
-
 SEXP cm_r_apply(SEXP name, SEXP operands, SEXP attributes) {
   cm_op op = CM_OP_COPY;
-  cm_array *arrays[CM_MAX_OPERANDS] = {NULL};
-  if (cm_find_operator(cm_as_name(name), Rf_length(operands), &op) != CM_OK ||
-      take_operands(operands, arrays) != CM_OK) {
-    return NULL;
-  }
-  return cm_r_set_attributes(cm_wrap(cm_apply(op, arrays)), attributes);
+  cm_array **arrays = cm_find_operator(cm_as_name(name), Rf_length(operands), &op) == CM_OK
+                          ? cm_operands(operands)
+                          : NULL;
+  return arrays != NULL ? cm_r_set_attributes(cm_wrap(cm_apply(op, arrays)), attributes) : NULL;
 }
 
 // Reads what layout() in R/engine-arrays.R makes.
@@ -50,27 +35,12 @@ static cm_status take_layout(SEXP spec, cm_layout *out) {
   return CM_OK;
 }
 
-SEXP cm_r_select(SEXP x, SEXP spec, SEXP store) {
+SEXP cm_r_select(SEXP x, SEXP spec) {
   cm_layout layout;
   if (take_layout(spec, &layout) != CM_OK) {
     return NULL;
   }
-  cm_array *out = cm_select(cm_operand(x), &layout);
-  return cm_wrap(cm_as_flag(store) ? cm_store(out) : out);
-}
-
-// An ordinary scalar. A handle would make a later assignment to `x` copy it.
-SEXP cm_r_element(SEXP x, SEXP spec) {
-  cm_layout layout;
-  if (take_layout(spec, &layout) != CM_OK) {
-    return NULL;
-  }
-  layout.length = 1;
-  SEXP out = Rf_allocVector(TYPEOF(x), 1);
-  PROTECT(out);
-  const cm_status status = cm_download(cm_select(cm_operand(x), &layout), cm_writable_data(out));
-  UNPROTECT(1);
-  return status == CM_OK ? out : NULL;
+  return cm_wrap(cm_select(cm_operand(x), &layout));
 }
 
 SEXP cm_r_slice(SEXP x, SEXP from, SEXP count, SEXP step) {
@@ -112,17 +82,4 @@ SEXP cm_r_assign(SEXP x, SEXP spec, SEXP values) {
     return NULL;
   }
   return cm_wrap(cm_assign(cm_operand(x), &layout, cm_operand(values)));
-}
-
-SEXP cm_r_bind(SEXP parts, SEXP widths, SEXP extent, SEXP as_rows) {
-  const int count = Rf_length(parts);
-  cm_array **arrays = cm_scratch((size_t)count, sizeof(cm_array *));
-  int64_t *counts = cm_scratch((size_t)count, sizeof *counts);
-  if (counts == NULL || take_operands(parts, arrays) != CM_OK) {
-    return NULL;
-  }
-  for (int k = 0; k < count; k++) {
-    counts[k] = (int64_t)REAL_ELT(widths, k);
-  }
-  return cm_wrap(cm_bind(arrays, counts, count, cm_as_count(extent), cm_as_flag(as_rows)));
 }

@@ -4,11 +4,18 @@
 
 #include "dense/matrix.h"
 #include "graph/transfer.h"
+#include "r/classes.h"
 #include "r/types.h"
 
 bool cm_is_device_array(SEXP x);
-// Whether `x` holds numbers and has no class, or one of ours in first place.
+// Whether `x` holds numbers and has no class but ours.
 bool cm_is_operand(SEXP x);
+// The same for each element of a list. With `or_null`, R's NULL passes too.
+bool cm_are_operands(SEXP list, bool or_null);
+// The arrays of a list's elements, in memory that the scope owns. R's NULL counts as empty.
+cm_array **cm_operands(SEXP list);
+// Fails unless `x` is one number or logical that is not missing.
+cm_status cm_take_flag(SEXP x, const char *argument, bool *out);
 // Whether `x` is one ordinary number. See `weak` in cm_array.
 bool cm_is_host_scalar(SEXP x);
 // The storage type of an object that holds numbers.
@@ -35,21 +42,23 @@ cm_target cm_target_of(SEXP x, const char *argument);
 // Ends an in-place write, and returns `x`. Passes NULL on.
 SEXP cm_commit(SEXP x, cm_array *written);
 
-// A device vector. Passes NULL on.
+// These four pass NULL on.
+
+// A vector with no attributes. The caller gives it some, and then calls cm_classify().
+SEXP cm_new_handle(cm_array *array);
 SEXP cm_wrap(cm_array *array);
+// With the attributes of `model`, but for its shape if the lengths differ.
+SEXP cm_wrap_like(cm_array *array, SEXP model);
 SEXP cm_wrap_matrix(cm_matrix x);
+
 // A list of results under these names, which end with "". Its elements are set by cm_put(), which
 // returns false for a null pointer.
 SEXP cm_new_list(const char *const *names);
 bool cm_put(SEXP list, int k, SEXP value);
 // What an entry point returns after a failure: R's NULL if the input is left to base R.
 SEXP cm_failed(void);
-// Sets those in the list, other than the next two functions' own.
+// Sets those in the list, other than what cm_classify() sets.
 void cm_set_attributes(SEXP fresh, SEXP attributes);
-// Sets the class and the precision attribute that fit the data and `dim`.
-void cm_classify(SEXP fresh, bool single);
-void cm_declassify(SEXP fresh);
-SEXP cm_precision_symbol(void);
 
 // The element of a list that has this name, or R's NULL.
 SEXP cm_field(SEXP list, const char *name);

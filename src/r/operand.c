@@ -5,23 +5,19 @@
 #include "r/handle.h"
 #include "r/payload.h"
 
-bool cm_is_operand(SEXP x) {
-  SEXP class = Rf_getAttrib(x, R_ClassSymbol);
-  if (!cm_holds_numbers(x) || class == R_NilValue) {
-    return cm_holds_numbers(x);
+bool cm_is_operand(SEXP x) { return cm_holds_numbers(x) && !cm_has_foreign_class(x); }
+
+bool cm_are_operands(SEXP list, bool or_null) {
+  for (R_xlen_t k = 0; k < XLENGTH(list); k++) {
+    SEXP x = VECTOR_ELT(list, k);
+    if (!cm_is_operand(x) && !(or_null && x == R_NilValue)) {
+      return false;
+    }
   }
-  const char *first = cm_as_name(class);
-  return strcmp(first, "gpumatrix") == 0 || strcmp(first, "gpuvector") == 0 ||
-         strcmp(first, "gpuarray") == 0;
+  return true;
 }
 
-SEXP cm_r_are_operands(SEXP values) {
-  bool all = true;
-  for (R_xlen_t k = 0; k < XLENGTH(values); k++) {
-    all = all && cm_is_operand(VECTOR_ELT(values, k));
-  }
-  return Rf_ScalarLogical(all);
-}
+SEXP cm_r_are_operands(SEXP values) { return Rf_ScalarLogical(cm_are_operands(values, false)); }
 
 SEXP cm_r_is_same_object(SEXP x, SEXP y) { return Rf_ScalarLogical(x == y); }
 
@@ -37,6 +33,17 @@ SEXP cm_r_any_has_class(SEXP values) {
   }
   return Rf_ScalarLogical(any);
 }
+
+static bool holds_device_array(SEXP x) {
+  R_CheckStack();
+  bool found = has_our_class(x);
+  for (R_xlen_t k = 0; !found && TYPEOF(x) == VECSXP && k < XLENGTH(x); k++) {
+    found = holds_device_array(VECTOR_ELT(x, k));
+  }
+  return found;
+}
+
+SEXP cm_r_holds_device_array(SEXP x) { return Rf_ScalarLogical(holds_device_array(x)); }
 
 // Base code copies the mark to results of its own, so it counts only where the values bear it out.
 static bool is_single(SEXP x) {
@@ -103,6 +110,18 @@ cm_array *cm_operand(SEXP x) {
   return upload(x, cm_type_of(x));
 }
 
+cm_array **cm_operands(SEXP list) {
+  cm_array **out = cm_scratch((size_t)XLENGTH(list), sizeof(cm_array *));
+  for (R_xlen_t k = 0; out != NULL && k < XLENGTH(list); k++) {
+    SEXP x = VECTOR_ELT(list, k);
+    out[k] = x != R_NilValue ? cm_operand(x) : cm_constant(0, CM_LOGICAL, 0);
+    if (out[k] == NULL) {
+      return NULL;
+    }
+  }
+  return out;
+}
+
 cm_array *cm_operand_as(SEXP x, cm_type type) {
   return cm_has_payload(x) ? cm_store(cm_cast(cm_operand(x), type)) : upload(x, type);
 }
@@ -151,4 +170,12 @@ SEXP cm_field(SEXP list, const char *name) {
     }
   }
   return R_NilValue;
+}
+
+cm_status cm_take_flag(SEXP x, const char *argument, bool *out) {
+  const int value = cm_holds_numbers(x) && XLENGTH(x) == 1 ? Rf_asLogical(x) : NA_LOGICAL;
+  *out = value == TRUE;
+  return value != NA_LOGICAL
+             ? CM_OK
+             : cm_fail(CM_INVALID, "invalid '%s' argument: it must be TRUE or FALSE", argument);
 }

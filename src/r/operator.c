@@ -1,27 +1,13 @@
 // The entry point of binary operators, with the rules of ?Arithmetic and ?Comparison for the
 // result's attributes. These run for every operator of an expression, so they are in C.
-#include <stdio.h>
-
 #include "graph/expression.h"
 #include "r/handle.h"
+#include "r/shape.h"
 
 typedef struct {
   SEXP object, dim;
   R_xlen_t length;
 } side;
-
-typedef struct {
-  char text[128];
-} dim_label;
-
-static dim_label label(SEXP dim) {
-  dim_label out = {""};
-  for (int k = 0; k < Rf_length(dim); k++) {
-    const size_t used = strlen(out.text);
-    snprintf(out.text + used, sizeof out.text - used, k > 0 ? " x %d" : "%d", INTEGER_ELT(dim, k));
-  }
-  return out;
-}
 
 static bool same_dim(SEXP a, SEXP b) {
   return XLENGTH(a) == XLENGTH(b) &&
@@ -33,9 +19,10 @@ static cm_status result_dim(side x, side y, R_xlen_t length, bool arithmetic, SE
   const side shaped = x.dim != R_NilValue ? x : y;
   *dim = shaped.dim;
   if (x.dim != R_NilValue && y.dim != R_NilValue) {
-    return same_dim(x.dim, y.dim) ? CM_OK
-                                  : cm_fail(CM_INVALID, "non-conformable arrays: %s and %s",
-                                            label(x.dim).text, label(y.dim).text);
+    return same_dim(x.dim, y.dim)
+               ? CM_OK
+               : cm_fail(CM_INVALID, "non-conformable arrays: %s and %s",
+                         cm_shape_text(x.object).text, cm_shape_text(y.object).text);
   }
   if (*dim == R_NilValue || shaped.length == length) {
     return CM_OK;
@@ -77,11 +64,11 @@ SEXP cm_r_operator(SEXP name, SEXP first, SEXP second) {
       result_dim(x, y, length, arithmetic, &dim) != CM_OK) {
     return NULL;
   }
-  cm_array *result = cm_binary(op, cm_operand(first), cm_operand(second));
-  if (result == NULL) {
+  SEXP out = cm_new_handle(cm_binary(op, cm_operand(first), cm_operand(second)));
+  if (out == NULL) {
     return NULL;
   }
-  SEXP out = PROTECT(cm_wrap(result));
+  PROTECT(out);
   SEXP labels = x.dim == R_NilValue && y.dim == R_NilValue ? R_NamesSymbol : R_NilValue;
   if (dim != R_NilValue) {
     Rf_setAttrib(out, R_DimSymbol, dim);
@@ -89,8 +76,7 @@ SEXP cm_r_operator(SEXP name, SEXP first, SEXP second) {
   }
   inherit(out, y, labels, arithmetic);
   inherit(out, x, labels, arithmetic);
-  cm_declassify(out);
-  cm_classify(out, result->type == CM_SINGLE);
+  cm_classify(out);
   if (length > 0 && (length % x.length != 0 || length % y.length != 0)) {
     Rf_warningcall(R_NilValue, "longer object length is not a multiple of shorter object length");
   }

@@ -6,18 +6,33 @@
 #include "r/handle.h"
 
 // A pass that is not the `last` of one R function does not count as a use of `x`.
-SEXP cm_r_reduce(SEXP x, SEXP name, SEXP skip_missing, SEXP last) {
+static SEXP reduce_whole(SEXP x, cm_reducer reducer, bool skip_missing, bool last) {
   cm_array *array = cm_operand(x);
-  cm_reducer reducer = CM_REDUCE_SUM;
   double out = 0;
-  if (cm_find_reducer(cm_as_name(name), &reducer) != CM_OK ||
-      cm_reduce_all(array, reducer, cm_as_flag(skip_missing), &out) != CM_OK) {
+  if (cm_reduce_all(array, reducer, skip_missing, &out) != CM_OK) {
     return NULL;
   }
-  if (cm_as_flag(last)) {
+  if (last) {
     cm_mark_computed(array);
   }
   return Rf_ScalarReal(out);
+}
+
+SEXP cm_r_reduce(SEXP x, SEXP name, SEXP skip_missing, SEXP last) {
+  cm_reducer reducer = CM_REDUCE_SUM;
+  return cm_find_reducer(cm_as_name(name), &reducer) == CM_OK
+             ? reduce_whole(x, reducer, cm_as_flag(skip_missing), cm_as_flag(last))
+             : NULL;
+}
+
+// As sum(), or R's NULL unless `x` is plain and floating, and `na_rm` is TRUE or FALSE.
+SEXP cm_r_sum_of_reals(SEXP x, SEXP na_rm) {
+  bool skip_missing = false;
+  if (TYPEOF(x) != REALSXP || !cm_is_operand(x) ||
+      cm_take_flag(na_rm, "na.rm", &skip_missing) != CM_OK) {
+    return R_NilValue;
+  }
+  return reduce_whole(x, CM_REDUCE_SUM, skip_missing, true);
 }
 
 SEXP cm_r_reduce_lines(SEXP x, SEXP name, SEXP skip_missing, SEXP shape, SEXP by_row, SEXP type) {

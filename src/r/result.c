@@ -2,71 +2,42 @@
 #include "graph/expression.h"
 #include "r/handle.h"
 #include "r/payload.h"
+#include "r/shape.h"
 
-// Saved objects carry this attribute, so it must keep its name and value.
-SEXP cm_precision_symbol(void) {
-  static SEXP symbol;
-  return symbol != NULL ? symbol : (symbol = Rf_install("gpuprecision"));
-}
-
-static SEXP kept_strings(const char *const *values, int count) {
-  SEXP out = Rf_allocVector(STRSXP, count);
-  R_PreserveObject(out);
-  for (int k = 0; k < count; k++) {
-    SET_STRING_ELT(out, k, Rf_mkChar(values[k]));
-  }
-  MARK_NOT_MUTABLE(out);
-  return out;
-}
-
-void cm_classify(SEXP fresh, bool single) {
-  static SEXP numeric, logical, matrix, array, precision;
-  if (precision == NULL) {
-    numeric = kept_strings((const char *[]){"gpuvector", "gpuarray", "numeric"}, 3);
-    logical = kept_strings((const char *[]){"gpuvector", "gpuarray", "logical"}, 3);
-    matrix = kept_strings((const char *[]){"gpumatrix", "gpuarray", "matrix", "array"}, 4);
-    array = kept_strings((const char *[]){"gpuarray", "array"}, 2);
-    precision = kept_strings((const char *[]){"single"}, 1);
-  }
-  const int rank = Rf_length(Rf_getAttrib(fresh, R_DimSymbol));
-  SEXP vector = TYPEOF(fresh) == LGLSXP ? logical : numeric;
-  SEXP shaped = rank == 2 ? matrix : array;
-  Rf_setAttrib(fresh, R_ClassSymbol, rank == 0 ? vector : shaped);
-  if (single) {
-    Rf_setAttrib(fresh, cm_precision_symbol(), precision);
-  }
-}
-
-void cm_declassify(SEXP fresh) {
-  Rf_setAttrib(fresh, R_ClassSymbol, R_NilValue);
-  Rf_setAttrib(fresh, cm_precision_symbol(), R_NilValue);
+SEXP cm_new_handle(cm_array *array) {
+  // Only what stands for a host scalar may be weak.
+  array = array != NULL ? cm_cast(array, array->type) : NULL;
+  return array != NULL ? cm_new_wrapper(array) : NULL;
 }
 
 SEXP cm_wrap(cm_array *array) {
-  // Only what stands for a host scalar may be weak.
-  array = array != NULL ? cm_cast(array, array->type) : NULL;
-  if (array == NULL) {
-    return NULL;
-  }
-  SEXP out = PROTECT(cm_new_wrapper(array));
-  cm_classify(out, array->type == CM_SINGLE);
-  UNPROTECT(1);
-  return out;
+  SEXP out = cm_new_handle(array);
+  return out != NULL ? cm_classify(out) : NULL;
 }
 
-SEXP cm_wrap_matrix(cm_matrix x) {
-  SEXP out = cm_wrap(cm_elements(x));
+SEXP cm_wrap_like(cm_array *array, SEXP model) {
+  SEXP out = cm_new_handle(array);
   if (out == NULL) {
     return NULL;
   }
   PROTECT(out);
-  SEXP dim = PROTECT(Rf_allocVector(INTSXP, 2));
-  INTEGER(dim)[0] = (int)cm_rows(x);
-  INTEGER(dim)[1] = (int)cm_cols(x);
-  Rf_setAttrib(out, R_DimSymbol, dim);
-  cm_classify(out, false);
-  UNPROTECT(2);
-  return out;
+  if (XLENGTH(out) == XLENGTH(model)) {
+    SHALLOW_DUPLICATE_ATTRIB(out, model);
+  } else {
+    Rf_copyMostAttrib(model, out);
+  }
+  UNPROTECT(1);
+  return cm_classify(out);
+}
+
+SEXP cm_wrap_matrix(cm_matrix x) {
+  SEXP out = cm_new_handle(cm_elements(x));
+  if (out == NULL) {
+    return NULL;
+  }
+  cm_set_matrix_dim(PROTECT(out), cm_rows(x), cm_cols(x));
+  UNPROTECT(1);
+  return cm_classify(out);
 }
 
 SEXP cm_new_list(const char *const *names) { return Rf_mkNamed(VECSXP, (const char **)names); }
@@ -99,7 +70,7 @@ void cm_set_attributes(SEXP fresh, SEXP attributes) {
 SEXP cm_r_set_attributes(SEXP fresh, SEXP attributes) {
   if (fresh != NULL && Rf_xlength(attributes) > 0) {
     cm_set_attributes(PROTECT(fresh), attributes);
-    cm_classify(fresh, false);
+    cm_classify(fresh);
     UNPROTECT(1);
   }
   return fresh;

@@ -1,6 +1,8 @@
 // Entry points that read ordinary matrices in pieces. R has checked the shapes.
 #include "r/tiled.h"
 
+#include "r/shape.h"
+
 static void report(void *progress, double share) {
   R_CheckUserInterrupt();
   Rf_eval(PROTECT(Rf_lang2(progress, PROTECT(Rf_ScalarReal(share)))), R_BaseEnv);
@@ -27,11 +29,13 @@ SEXP cm_r_host_add(SEXP x, SEXP y, SEXP shape, SEXP type, SEXP progress) {
   return status == CM_OK ? out : NULL;
 }
 
-SEXP cm_r_host_transpose(SEXP x, SEXP shape, SEXP type, SEXP progress) {
+SEXP cm_r_host_transpose(SEXP x, SEXP type, SEXP progress) {
   SEXP out = PROTECT(Rf_allocVector(REALSXP, XLENGTH(x)));
-  cm_set_attributes(out, shape);
-  const cm_host_job job = cm_job_of(x, x, out, type, progress);
-  const cm_status status = cm_tiled_transpose(&job);
+  cm_status status = cm_set_transposed_shape(out, x);
+  if (status == CM_OK) {
+    const cm_host_job job = cm_job_of(x, x, out, type, progress);
+    status = cm_tiled_transpose(&job);
+  }
   UNPROTECT(1);
   return status == CM_OK ? out : NULL;
 }

@@ -127,6 +127,9 @@ typedef struct {
 
   // An input may be the destination itself if both use the identity map.
   cm_status (*store)(const cm_program *program, const cm_destination *to);
+  // Up to CM_MOST_MOVES short copies at once. Element i of one is done before element i of the
+  // next.
+  cm_status (*move)(const cm_move *moves, int count);
   cm_status (*reduce)(const cm_program *program, const cm_reduction *how, void *out, cm_type type);
   // Replaces each element by the reduction of all up to it.
   cm_status (*scan)(cm_reducer reducer, double *data, int64_t length);

@@ -75,4 +75,22 @@ CM_FORMULA void cm_deliver(const cm_destination *to, int64_t i, double x) {
   }
 }
 
+// A plain copy of `length` elements, which needs no program. With no data it writes `constant`.
+typedef struct {
+  int64_t length;
+  const void *data;
+  cm_type type;
+  cm_index_map map;
+  double constant;
+  cm_destination to;
+} cm_move;
+
+#define CM_MOST_MOVES 4
+
+CM_FORMULA void cm_move_element(const cm_move *move, int64_t i) {
+  const double x = move->data != NULL ? cm_load(move->data, move->type, cm_map_index(&move->map, i))
+                                      : move->constant;
+  cm_deliver(&move->to, i, x);
+}
+
 #endif

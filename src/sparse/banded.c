@@ -98,7 +98,7 @@ static cm_status compute_product(cm_array *product) {
                                .out = product->data};
   CM_TRY(cm_device.backend->banded_multiply(&call));
   cm_device.counters.fused_passes += 1;
-  cm_take_data(product, &(cm_array){.data = product->data});
+  cm_take_data(product, &(cm_array){.data = product->data, .length = product->length});
   return CM_OK;
 }
 

@@ -22,10 +22,18 @@ densified <- function(x) {
   x
 }
 
+# `f` as it is where Matrix is attached.
+with_matrix_generics <- function(f) {
+  generics <- sapply(c("crossprod", "tcrossprod"), methods::getGeneric, where = asNamespace("Matrix"))
+  `environment<-`(f, list2env(generics, parent = environment(f)))
+}
+
 # Runs `f` with each sparse argument stored by `store`, and the other arguments on either side.
 expect_like_matrix <- function(f, ..., store = creategpu, dense_reference = FALSE, tolerance = 1e-13, info = NULL) {
   arguments <- list(...)
-  expected <- densified(outcome(f, if (dense_reference) densified(arguments) else arguments))
+  expected <- densified(
+    if (dense_reference) outcome(f, densified(arguments)) else outcome(with_matrix_generics(f), arguments)
+  )
   for (place in list(identity, to_device)) {
     moved <- lapply(arguments, function(x) if (is_matrix_class(x)) store(x) else place(x))
     actual <- gathergpu(with_options(list(cudamatrix.implicit = "error"), outcome(f, moved)))

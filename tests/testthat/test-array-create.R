@@ -20,9 +20,9 @@ test_that("large arrays survive the chunked and threaded transfers", {
 
 test_that("the class follows the shape and the mode", {
   expect_identical(class(creategpu(1:3)), c("gpuvector", "gpuarray", "numeric"))
-  expect_identical(class(creategpu(TRUE)), c("gpuvector", "gpuarray", "logical"))
+  expect_identical(class(creategpu(TRUE)), c("gpulogical", "gpuvector", "gpuarray", "logical"))
   expect_identical(class(eyegpu(2)), c("gpumatrix", "gpuarray", "matrix", "array"))
-  expect_identical(class(creategpu(array(0, 1:3))), c("gpuarray", "array"))
+  expect_identical(class(creategpu(array(0, 1:3))), c("gpundarray", "gpuarray", "array"))
   expect_false(isgpu(1:3))
   expect_identical(gathergpu(iris), iris)
 })

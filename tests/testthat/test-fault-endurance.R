@@ -33,12 +33,14 @@ test_that("100,000 mixed operations leave host and device memory flat", {
     )
     usage <- function(count) {
       for (call in rep_len(calls, count)) gpusync(eval(call, inputs))
+      # R frees an object with a finalizer only at the collection after the one that finds it dead.
+      gc()
       cells <- sum(gc()[, 2])
       status <- read.dcf("/proc/self/status", "VmRSS")
       c(resident = as.numeric(sub("kB", "", status)) / 1024, r_heap = cells, device = gpustats()$bytes_live)
     }
-    usage(1e4)
-    warm <- usage(1e4)
+    # Enough to take R's heap through whole cycles of collection.
+    warm <- usage(1e5)
     usage(1e5) - warm
   })
   expect_identical(out[["device"]], 0)

@@ -11,8 +11,9 @@ without_operands <- c(
 )
 
 test_that("the table of calls covers every export", {
-  exports <- grep("^\\.__", getNamespaceExports("cudamatrix"), value = TRUE, invert = TRUE)
-  covered <- c(vapply(c(named_calls, base_calls), called_name, ""), without_operands, "Arith", "Compare", "Logic")
+  exports <- getNamespaceExports("cudamatrix")
+  # The last two compute on the host.
+  covered <- c(vapply(c(named_calls, base_calls), called_name, ""), without_operands, "fft", "mvfft")
   expect_identical(setdiff(exports, covered), character())
 })
 

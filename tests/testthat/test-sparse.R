@@ -240,7 +240,7 @@ test_that("products with one long row, or with columns of odd length, are right"
     for (width in c(1, 4, 40)) {
       x <- random_matrix(1001, width)
       expect_like_matrix(`%*%`, a, x)
-      expect_like_matrix(tcrossprod, t(x), a)
+      expect_like_matrix(function(x, a) tcrossprod(x, a), t(x), a)
       single <- creategpu(a, type = "single") %*% creategpu(x, type = "single")
       expect_equal(gathergpu(single), as.matrix(a %*% x), tolerance = 1e-5, ignore_attr = TRUE)
     }

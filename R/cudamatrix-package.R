@@ -6,7 +6,7 @@
 #' @section Help pages:
 #' | Family | Pages |
 #' |---|---|
-#' | Device arrays | [gpuarray], [creategpu], [zerosgpu], [pmin] |
+#' | Device arrays | [gpuarray], [creategpu], [zerosgpu], [masks] |
 #' | Linear algebra | [factorizations], [lugpu], [blas1], [blas2], [blas3] |
 #' | Statistics | [statistics], [lmfitgpu], [glmfitgpu], [random] |
 #' | Sparse and banded | [sparsegpu], [bandedgpu], [cggpu], [ilugpu] |
@@ -38,8 +38,6 @@
 #' Errors inherit from `cudamatrix_error`. `cudamatrix_out_of_memory` means that a request did not
 #' fit even after garbage collection, and `cudamatrix_device_error` that the GPU is missing or has
 #' failed. [Iterative solvers][cggpu] raise `cudamatrix_not_converged`. The inputs of a failed call are intact.
-#' R drops these classes from an error in the argument of an S4 generic, as in `svd(solve(x))`, so
-#' assign the inner result first if you need to catch it by class.
 #'
 #' After a fault that CUDA cannot recover from, the device's arrays are lost, and every later call says
 #' that R must be restarted.
@@ -51,31 +49,7 @@
 #' x <- creategpu(as.matrix(trees))
 #' gathergpu(solve(crossprod(x)))
 #' @useDynLib cudamatrix, .registration = TRUE, .fixes = "C_"
-#' @importFrom methods setMethod setOldClass
+#' @importFrom stats median prcomp quantile
+#' @importFrom utils head tail
 #' @keywords internal
 "_PACKAGE"
-
-# S4 picks the method whose classes are the fewest steps away, and counts ANY as one step past the
-# last superclass. The filler classes put it far enough away for our (Matrix, gpuarray) methods to
-# beat Matrix's (dgeMatrix, ANY).
-setOldClass(c("gpuarray", paste0("gpufiller", 1:20)))
-setOldClass(c("gpumatrix", "gpuarray"))
-setOldClass(c("gpuvector", "gpuarray"))
-setOldClass(c("gpusparse", paste0("gpufiller", 1:20)))
-setOldClass(c("gpubanded", "gpusparse"))
-setOldClass(c("gpuqr", "qr"))
-
-# The last three are in the defaults that La.svd() and qr.X() bring from base R.
-utils::globalVariables(c(".Generic", "n", "p", "R"))
-
-# Gives a base function a method for each way to place device arrays in the named arguments.
-# With no setGeneric() this masks nothing, and shares its generic with Matrix.
-set_device_method <- function(name, arguments, method, classes = "gpuarray") {
-  choices <- rep(list(c(classes, "ANY")), length(arguments))
-  signatures <- as.matrix(expand.grid(stats::setNames(choices, arguments)))
-  for (k in which(rowSums(signatures != "ANY") > 0)) {
-    setMethod(name, signatures[k, ], method, where = topenv())
-  }
-}
-
-device_classes <- c("gpuarray", "gpusparse")

@@ -1,0 +1,37 @@
+# The short ways to C, for calls whose R code would cost far more than the work.
+
+# The S3 methods of these names start with this code, which has the arguments of the row's `formals`. If it
+# yields NULL, as it does for any but the common forms, the row runs as usual.
+first_attempts <- alist(
+  Ops = if (!missing(e2)) .Call(C_operator, .Generic, e1, e2),
+  "[" = .Call(C_extract, x, .External2(C_subscripts, omitted), FALSE, drop),
+  "[[" = if (missing(exact)) .Call(C_element, x, .External2(C_subscripts, omitted), FALSE),
+  "[<-" = if (!missing(value)) .Call(C_replace, x, .External2(C_subscripts, omitted), FALSE, value),
+  "[[<-" = if (!missing(value)) .Call(C_replace_element, x, .External2(C_subscripts, omitted), value),
+  Summary = if (.Generic == "sum" && ...length() == 1) .Call(C_sum_of_reals, ..1, na.rm),
+  t = .Call(C_t, x),
+  c = .Call(C_combine, list(...)),
+  cbind = if (missing(deparse.level)) {
+    .Call(C_bind, list(...), substitute(list(...)), parent.frame()$deparse.level, FALSE)
+  },
+  rbind = if (missing(deparse.level)) {
+    .Call(C_bind, list(...), substitute(list(...)), parent.frame()$deparse.level, TRUE)
+  }
+)
+
+# The rest are implementations for the method table.
+
+drop_extents <- function(x) .Call(C_drop, x)
+
+reduce_margin <- function(.name, x, na.rm = FALSE, dims = 1, ...) .Call(C_reduce_margin, .name, x, na.rm, dims)
+
+parallel_extreme <- function(.name, ..., na.rm = FALSE) .Call(C_parallel_extreme, .name, list(...), na.rm)
+
+multiply_matrices <- function(x, y) .Call(C_product, x, y, FALSE, FALSE)
+
+# Base R evaluates a branch only if the test takes it, and the type of the result follows.
+choose_elements <- function(test, yes, no) {
+  share <- .Call(C_share_true, test)
+  known <- !is.nan(share)
+  .Call(C_ifelse, test, if (known && share > 0) yes else NA, if (known && share < 1) no else NA)
+}

@@ -1,0 +1,147 @@
+#include "r/axes.h"
+
+#include <stdio.h>
+
+#include "r/dispatch.h"
+#include "r/handle.h"
+
+// R knows a long sequence for a run without reading it, and beside that length its own time is
+// small.
+#define LONGEST_PLAIN 4096
+#define LARGEST_POSITION 0x1p52
+
+static cm_status not_plain(void) { return cm_fail(CM_DECLINED, "the subscript is not plain"); }
+
+static SEXP dots_symbol(int k) {
+  static SEXP first[2];
+  if (k < 2 && first[k] != NULL) {
+    return first[k];
+  }
+  char name[16];
+  snprintf(name, sizeof name, "..%d", k + 1);
+  return k < 2 ? (first[k] = Rf_install(name)) : Rf_install(name);
+}
+
+// list(...) in the calling frame, with the one argument in place of each that is empty.
+SEXP cm_r_subscripts(SEXP call, SEXP op, SEXP arguments, SEXP frame) {
+  (void)call, (void)op;
+  static SEXP length_call;
+  if (length_call == NULL) {
+    length_call = Rf_lang1(Rf_findFun(Rf_install("...length"), R_BaseEnv));
+    R_PreserveObject(length_call);
+  }
+  const int count = Rf_asInteger(Rf_eval(length_call, frame));
+  SEXP out = PROTECT(Rf_allocVector(VECSXP, count));
+  for (int k = 0; k < count; k++) {
+    SEXP symbol = dots_symbol(k);
+    SET_VECTOR_ELT(out, k, cm_is_missing(symbol, frame) ? CADR(arguments) : Rf_eval(symbol, frame));
+  }
+  UNPROTECT(1);
+  return out;
+}
+
+// Yields the positions that a host vector picks, and their number.
+static cm_status list_positions(SEXP i, int64_t extent, double limit, double *positions,
+                                int64_t *count) {
+  const bool is_mask = TYPEOF(i) == LGLSXP;
+  const void *values = DATAPTR_RO(i);
+  const cm_type type = cm_host_type(i);
+  const int64_t length = XLENGTH(i);
+  CM_TRY(is_mask && length != extent ? not_plain() : CM_OK);
+  for (int64_t k = 0; k < length; k++) {
+    const double value = trunc(cm_load(values, type, k));
+    CM_TRY(value >= !is_mask && value <= limit ? CM_OK : not_plain());
+    if (value > 0) {
+      positions[(*count)++] = is_mask ? (double)(k + 1) : value;
+    }
+  }
+  return *count > 0 ? CM_OK : not_plain();
+}
+
+static cm_status take_plain(SEXP i, int64_t extent, double limit, cm_subscript *out) {
+  if (Rf_inherits(i, "cudamatrix_omitted")) {
+    *out = (cm_subscript){.count = extent, .from = 1, .largest = extent, .distinct = true};
+    return CM_OK;
+  }
+  if (!cm_holds_numbers(i) || Rf_isObject(i) || Rf_isMatrix(i) || XLENGTH(i) == 0 ||
+      XLENGTH(i) > LONGEST_PLAIN) {
+    return not_plain();
+  }
+  double *positions = cm_scratch((size_t)XLENGTH(i), sizeof *positions);
+  CM_NEED(positions);
+  *out = (cm_subscript){.from = 1, .host_positions = positions, .distinct = true};
+  CM_TRY(list_positions(i, extent, limit, positions, &out->count));
+  for (int64_t k = 0; k < out->count; k++) {
+    out->distinct = out->distinct && (int64_t)positions[k] > out->largest;
+    out->largest = (int64_t)fmax((double)out->largest, positions[k]);
+  }
+  if (out->distinct && out->largest - (int64_t)positions[0] == out->count - 1) {
+    out->from = (int64_t)positions[0];
+    return CM_OK;
+  }
+  out->positions = cm_upload(positions, CM_DOUBLE, out->count, CM_DOUBLE);
+  CM_NEED(out->positions);
+  return CM_OK;
+}
+
+static cm_status take_resolved(SEXP axis, cm_subscript *out) {
+  *out = (cm_subscript){.count = cm_count_field(axis, "count"),
+                        .from = cm_count_field(axis, "from"),
+                        .largest = cm_count_field(axis, "largest"),
+                        .distinct = cm_flag_field(axis, "distinct")};
+  SEXP positions = cm_field(axis, "positions");
+  if (positions != R_NilValue) {
+    out->positions = cm_operand(positions);
+    CM_NEED(out->positions);
+  }
+  return out->largest >= 0 ? CM_OK : cm_fail(CM_INVALID, "subscript too large");
+}
+
+cm_status cm_take_selection(SEXP x, SEXP subscripts, bool resolved, bool may_stretch,
+                            cm_selection *out) {
+  SEXP dim = Rf_getAttrib(x, R_DimSymbol);
+  const int rank = Rf_length(subscripts);
+  CM_TRY(rank == 1 || (rank > 1 && rank == Rf_length(dim)) ? CM_OK : not_plain());
+  cm_subscript *axes = cm_scratch((size_t)rank, sizeof *axes);
+  cm_axis *steps = cm_scratch((size_t)rank, sizeof *steps);
+  CM_NEED(axes);
+  CM_NEED(steps);
+  *out = (cm_selection){rank, axes, {0, 1, rank, steps}};
+  double length = 1;
+  for (int64_t k = 0, stride = 1; k < rank; k++) {
+    const int64_t extent = rank == 1 ? XLENGTH(x) : INTEGER_ELT(dim, k);
+    const double limit = rank == 1 && may_stretch ? LARGEST_POSITION : (double)extent;
+    SEXP i = VECTOR_ELT(subscripts, k);
+    CM_TRY(resolved ? take_resolved(i, &axes[k]) : take_plain(i, extent, limit, &axes[k]));
+    steps[k] = (cm_axis){axes[k].count, stride, axes[k].positions};
+    out->layout.offset += (axes[k].from - 1) * stride;
+    length *= (double)axes[k].count;
+    stride *= extent;
+  }
+  CM_TRY(length <= LARGEST_POSITION ? CM_OK
+                                    : cm_fail(CM_INVALID, "the subscripts pick too many elements"));
+  out->layout.length = (int64_t)length;
+  return CM_OK;
+}
+
+SEXP cm_pick_labels(SEXP labels, cm_subscript *axis) {
+  if (labels == R_NilValue ||
+      (axis->positions == NULL && axis->from == 1 && axis->count == XLENGTH(labels))) {
+    return labels;
+  }
+  if (axis->positions != NULL && axis->host_positions == NULL) {
+    axis->host_positions = cm_host_copy(axis->positions);
+    if (axis->host_positions == NULL) {
+      return NULL;
+    }
+  }
+  SEXP out = PROTECT(Rf_allocVector(STRSXP, axis->count));
+  for (int64_t k = 0; k < axis->count; k++) {
+    const double position =
+        axis->positions != NULL ? axis->host_positions[k] : (double)(axis->from + k);
+    const bool inside = position >= 1 && position <= (double)XLENGTH(labels);
+    SET_STRING_ELT(out, k, inside ? STRING_ELT(labels, (R_xlen_t)position - 1) : NA_STRING);
+  }
+  UNPROTECT(1);
+  return out;
+}
