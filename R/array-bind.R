@@ -28,6 +28,11 @@ label_parts <- function(parts, call, level) {
   labels <- names_or_blanks(parts)
   wanted <- !nzchar(labels) & lengths(lapply(parts, dim)) != 2
   wanted <- wanted & (level == 2 | level == 1 & vapply(expressions, is.name, NA))
-  labels[wanted] <- vapply(expressions[wanted], deparse1, "")
+  labels[wanted] <- vapply(expressions[wanted], short_label, "")
   stats::setNames(parts, labels)
+}
+
+short_label <- function(expression) {
+  text <- deparse1(expression)
+  if (is.name(expression) || nchar(text) <= 10) text else paste0(substr(text, 1, 10), "...")
 }

@@ -12,12 +12,33 @@ outcome <- function(f, arguments) {
   tryCatch(suppressWarnings(do.call(f, arguments)), error = identity)
 }
 
+# Our messages mostly begin with base R's. Where they do not, both must match one of these.
+error_causes <- c(
+  "more or less than one element" = "attempt to select|invalid negative subscript",
+  "out of bounds" = "subscript out of bounds|no 'dimnames' attribute|in integerOneIndex",
+  "number of subscripts" = "(incorrect|improper) number of (subscripts|dimensions)",
+  "mixed signs" = "mixed with negative|can't mix",
+  "non-conformable" = "non-conformable|wrong dimensions",
+  "rows differ" = "must have the same number of rows",
+  "parts differ" = "of matrices must match",
+  "wrong dim" = "do not match the length of object",
+  "too many dimensions" = "'x' is an array",
+  "bad nrow" = "invalid 'nrow'",
+  "not square or empty" = "non-square matrix|0 x 0 matrix",
+  "singular" = "singular matrix 'a'",
+  "not a matrix" = "no applicable method for 'isSymmetric'"
+)
+
+has_same_cause <- function(ours, theirs) {
+  startsWith(ours, theirs) || any(vapply(error_causes, function(cause) all(grepl(cause, c(ours, theirs))), NA))
+}
+
 # Says how two results differ, or returns NULL. `tolerance` is relative, element by element, with
 # sizes below `floor` counted as `floor`.
 difference <- function(actual, expected, tolerance, floor, tell_na_from_nan) {
   if (inherits(expected, "error") || inherits(actual, "error")) {
     both <- inherits(expected, "error") && inherits(actual, "error")
-    return(if (!both || grepl("implicit download", conditionMessage(actual))) "errors differ")
+    return(if (!both || !has_same_cause(conditionMessage(actual), conditionMessage(expected))) "errors differ")
   }
   if (typeof(actual) != typeof(expected) || length(actual) != length(expected)) {
     return("type or length differs")

@@ -24,6 +24,9 @@ densified <- function(x) {
 
 # `f` as it is where Matrix is attached.
 with_matrix_generics <- function(f) {
+  if (is.primitive(f)) {
+    return(f)
+  }
   generics <- sapply(c("crossprod", "tcrossprod"), methods::getGeneric, where = asNamespace("Matrix"))
   `environment<-`(f, list2env(generics, parent = environment(f)))
 }

@@ -50,7 +50,7 @@ test_that("c, cbind and rbind agree with base R", {
       expect_like_base(function(x, y) cbind(x, y), x, y, on = either_side)
       expect_like_base(function(x, y) rbind(x, 1L, last = y), x, y, on = either_side)
     }
-    for (level in 0:2) expect_like_base(function(x) cbind(x, x + 1, deparse.level = level), x, info = level)
+    for (level in 0:2) expect_like_base(function(x) cbind(x, x + 1, x + 1234567, deparse.level = level), x, info = level)
   }
   expect_like_base(function(x) c(x, x, use.names = FALSE), c(a = 1))
 })
@@ -68,4 +68,17 @@ test_that("isSymmetric has base R's tolerance", {
       expect_like_base(function(x) isSymmetric(x, 1e-6), replace(a, at, a[at] * (1 + error)))
     }
   }
+})
+
+test_that("binding many parts takes time in proportion to their number", {
+  skip_if_instrumented("too slow under a sanitizer")
+  row <- creategpu(c(a = 1, b = 2))
+  seconds_for <- function(count, last) {
+    parts <- c(rep(list(row), count), list(last))
+    seconds <- system.time(out <- do.call(rbind, parts), gcFirst = TRUE)[["elapsed"]]
+    expect_identical(gathergpu(out), do.call(rbind, gathergpu(parts)))
+    seconds
+  }
+  # The second is left to base R.
+  for (last in list(3, 3i)) expect_lt(seconds_for(60000, last), 30 * max(seconds_for(6000, last), 0.02))
 })

@@ -138,3 +138,26 @@ test_that("a replacement function takes its last argument for the value", {
   expect_like_base(function(x) `[[<-`(x, 3, 7), diag(2))
   expect_like_matrix(function(x) `[<-`(x, 1, , 7), as_general(diag(2)), dense_reference = TRUE)
 })
+
+test_that("appending leaves every earlier version alone", {
+  set.seed(4)
+  host <- list(as.double(1:5000))
+  device <- list(creategpu(host[[1]]))
+  for (step in 1:200) {
+    from <- if (runif(1) < 0.9) length(host) else sample(length(host), 1)
+    i <- length(host[[from]]) + sample(list(1, 1:3, 4, -2:1, -7, c(2, -1)), 1)[[1]]
+    host[[step + 1]] <- replace(host[[from]], i, step + seq_along(i))
+    device[[step + 1]] <- replace(device[[from]], i, step + seq_along(i))
+  }
+  for (k in sample(201)) expect_identical(gathergpu(device[[k]]), host[[k]])
+})
+
+test_that("a loop of appends copies in proportion to its length", {
+  bytes_for <- function(count) {
+    x <- creategpu(numeric())
+    cost <- cost_of(for (i in seq_len(count)) x[i] <- i)
+    expect_identical(gathergpu(x), as.double(seq_len(count)))
+    cost$bytes_allocated
+  }
+  expect_lt(bytes_for(20000), 12 * bytes_for(2000))
+})

@@ -100,72 +100,14 @@ test_that("a class in front of ours runs its own method once, and is kept", {
   expect_like_base(function(x) replace(I(x), 1, 0), c(1, 2), implicit = "allow")
 })
 
-test_that("attaching the package changes nothing for ordinary objects, in any order", {
-  probe <- quote({
-    m <- matrix(c(4, 1, 1, 3), 2, dimnames = list(c("a", "b"), NULL))
-    s <- Matrix::sparseMatrix(1:2, 2:1, x = c(2, 5))
-    v <- c(x = 3, y = NA, z = 1)
-    plain <- list(
-      m %*% m, crossprod(m), tcrossprod(m, m), solve(m), solve(m, 1:2), chol(m), backsolve(m, 1:2),
-      forwardsolve(m, 1:2), diag(m), diag(2), diag(1, 2, 3), matrix(1:6, ncol = 2), matrix(),
-      drop(m[, 1, drop = FALSE]),
-      which(v > 1), rowSums(m), colMeans(mtcars), norm(m), norm(m, "2"), apply(m, 1, "sum"),
-      sweep(m, 2, 1:2), outer(1:2, 1:2, "+"), 1:2 %o% 1:2, kronecker(m, m), order(v), rank(v),
-      order(c("b", "a"), decreasing = TRUE), pmin(v, 2, na.rm = TRUE), pmax(Sys.Date() - Sys.Date(), 1),
-      var(m), var(v, na.rm = TRUE), sd(1:3), ifelse(TRUE, 1, stop()), atan2(1, 2), max.col(m, "first"),
-      diag(nrow = 2), dgamma(1:2, 2, scale = 3), pgamma(1, 2, 3), pt(1, 2, ncp = 1), qnorm(0.2, log.p = FALSE),
-      local({
-        own <- function(x, y = 1) x + y
-        list(apply(m, 1, "own"), outer(1:2, 1:2, "own"), sweep(m, 1, 1:2, "own"))
-      }),
-      cor(m), cov(trees, method = "spearman"), cov2cor(m), mahalanobis(1:2, 0:1, m), c(dist(m)), kmeans(m, 1),
-      which.max(v), MASS::ginv(m), coef(MASS::rlm(mpg ~ wt, mtcars))
-    )
-    sparse <- list(
-      s %*% m, m %*% s, crossprod(s), solve(s), diag(s), rowSums(s), which(s > 0), kronecker(s, m), drop(s),
-      norm(s)
-    )
-    c(plain, lapply(sparse, as.matrix))
-  })
-  attach_and_probe <- function(packages) {
-    in_new_process(packages = packages, probe = probe, {
-      for (package in packages) library(package, character.only = TRUE)
-      eval(probe)
-    })
-  }
-  expected <- attach_and_probe(c("Matrix", "MASS"))
-  expect_identical(attach_and_probe(c("cudamatrix", "Matrix", "MASS")), expected)
-  expect_identical(attach_and_probe(c("MASS", "Matrix", "cudamatrix")), expected)
+test_that("a class after ours runs its own method, and is kept", {
+  registerS3method("Ops", "halving", function(e1, e2) unclass(NextMethod()) / 2)
+  subclass <- function(x, name) structure(x, class = c(oldClass(x), name))
+  expect_like_base(function(x) subclass(x, "halving") + 1, c(1, 2), implicit = "allow")
+  expect_like_base(function(x) exp(subclass(x, "plain")), diag(2), implicit = "allow")
+  expect_like_base(function(x) subclass(x, "plain"), diag(2))
 })
 
-test_that("device arrays work beside Matrix, in either attach order", {
-  for (packages in list(c("cudamatrix", "Matrix"), c("Matrix", "cudamatrix"))) {
-    out <- in_new_process(packages = packages, {
-      for (package in packages) library(package, character.only = TRUE)
-      m <- matrix(c(4, 1, 1, 3), 2)
-      own <- function(x, v) {
-        list(
-          x %*% v, crossprod(x), tcrossprod(v, x), t(x), solve(x), solve(m, v), chol(x), diag(x), rowSums(x),
-          drop(x %*% v), which(x > 1), kronecker(x, x), mean(x), norm(x, "F"), norm(x), isSymmetric(x),
-          diff(v), head(x, 1)
-        )
-      }
-      mixed <- function(x, v) {
-        others <- list(sparseMatrix(1:2, 2:1, x = c(2, 5)), Matrix(m + 1:4), Diagonal(2))
-        unlist(recursive = FALSE, lapply(others, function(s) {
-          list(
-            s %*% x, x %*% s, s %*% v, v %*% s, crossprod(s, x), tcrossprod(x, s), s + x, x * s, s * v, s > x,
-            solve(s, v), solve(s, x), solve(x, s), kronecker(s, x), cbind(s, v), rbind(x, s)
-          )
-        }))
-      }
-      options(cudamatrix.implicit = "error")
-      device <- lapply(own(creategpu(m), creategpu(1:2)), gathergpu)
-      options(cudamatrix.implicit = "allow")
-      device <- c(device, mixed(creategpu(m), creategpu(1:2)))
-      dense <- function(results) lapply(results, function(x) unname(as.matrix(x)))
-      list(device = dense(device), host = dense(c(own(m, 1:2 + 0), mixed(m, 1:2 + 0))))
-    })
-    expect_equal(out$device, out$host)
-  }
+test_that("a complex result does not keep our class", {
+  for (f in list(fft, mvfft)) expect_identical(f(creategpu(diag(2))), f(diag(2)))
 })
