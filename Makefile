@@ -9,6 +9,7 @@
 #   make bench       the benchmarks; CASES=regex picks cases
 #   make break-even  the sizes from which mmgpu() and its kin beat base R
 #   make bench-memory  the time and the memory of a loop that makes garbage
+#   make bench-overhead  the time of small calls beside that of x + y
 #   make docs        writes man/ and NAMESPACE from the comments in R/, and draws the README's chart
 #   make dist        a source tarball in build/
 #   make check       R CMD check --as-cran on that; a warning fails it
@@ -21,7 +22,7 @@ PACKAGE := DESCRIPTION LICENSE NAMESPACE configure R src inst demo man
 export R_LIBS := $(abspath $(BUILD))/library$(if $(R_LIBS),:$(R_LIBS))
 
 .NOTPARALLEL:
-.PHONY: build demo test sanitize memcheck racecheck gctorture bench bench-memory break-even docs dist check clean
+.PHONY: build demo test sanitize memcheck racecheck gctorture bench bench-memory bench-overhead break-even docs dist check clean
 
 demo: build
 	@tools/need R:Matrix
@@ -50,6 +51,9 @@ bench: build
 
 bench-memory: build
 	Rscript bench/memory.R
+
+bench-overhead: build
+	Rscript bench/overhead.R
 
 break-even: build
 	Rscript bench/break-even.R

@@ -19,6 +19,11 @@ Call = Callable[[], Any]
 CG_STEPS = 500
 
 
+def set_row_in_place(a: Any, i: int, values: Any) -> Any:
+    a[i] = values
+    return a
+
+
 @dataclass
 class Peer:
     """What differs among the libraries. `xp` is the NumPy-like namespace."""
@@ -34,6 +39,7 @@ class Peer:
     csr: Callable[[Any, Any, Any, int], Any]
     cg: Callable[[Any, Any], Any]
     compile: Callable[[Any], Any] = lambda function: function
+    set_row: Callable[[Any, int, Any], Any] = set_row_in_place
 
 
 def load_cupy() -> Peer:
@@ -110,7 +116,46 @@ def load_jax() -> Peer:
         csr=lambda values, columns, starts, n: sparse.CSR((values, columns, starts), shape=(n, n)),
         cg=lambda a, b: solvers.cg(lambda x: a @ x, b, tol=0, maxiter=CG_STEPS)[0],
         compile=jax.jit,
+        set_row=jax.jit(lambda a, i, values: a.at[i].set(values), donate_argnums=0),
     )
+
+
+def small_cases(peer: Peer, rows: int, cols: int) -> dict[str, Callable[[], Call]]:
+    """The cases of small.R. The peers store by rows, so the same layout is the transpose."""
+
+    def repeated(step: Callable[[Any, int], Any]) -> Callable[[], Call]:
+        def make() -> Call:
+            a, compiled = peer.uniform((cols, rows)), peer.compile(step)
+
+            def repeat() -> Any:
+                for i in range(1000):
+                    out = compiled(a, i)
+                return out
+
+            return repeat
+
+        return make
+
+    def set_columns() -> Call:
+        a, r = peer.uniform((cols, rows)), peer.uniform((rows,))
+
+        def repeat() -> Any:
+            out = a + 0
+            for i in range(1000):
+                out = peer.set_row(out, i % cols, r)
+            return out
+
+        return repeat
+
+    cases = {
+        "row": repeated(lambda a, i: peer.copy(a[:, i % rows])),
+        "column": repeated(lambda a, i: peer.copy(a[i % cols])),
+        "set_column": set_columns,
+        "cbind": repeated(lambda a, _: peer.xp.concatenate((a, a))),
+        "rowsums": repeated(lambda a, _: a.sum(0)),
+        "colsums": repeated(lambda a, _: a.sum(1)),
+    }
+    return {f"small_{name}_{rows}x{cols}": case for name, case in cases.items()}
 
 
 def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
@@ -215,7 +260,7 @@ def main(name: str, wanted: list[str]) -> None:
     if importlib.util.find_spec(name) is None:
         return
     peer = {"cupy": load_cupy, "torch": load_torch, "jax": load_jax}[name]()
-    cases = make_cases(peer)
+    cases = make_cases(peer) | small_cases(peer, 256, 256) | small_cases(peer, 61, 1003)
     for case in wanted:
         if case in cases:
             print(case, median_ms(peer, cases[case]()), flush=True)

@@ -3,8 +3,9 @@
 suppressPackageStartupMessages(library(cudamatrix))
 median_ms <- source("bench/timing.R")$value
 source("bench/cases.R")
+source("bench/small.R")
 source("bench/jobs.R")
-cases <- lapply(c(cases, jobs), function(case) modifyList(list(check = agree), case))
+cases <- lapply(c(cases, small_cases, jobs), function(case) modifyList(list(check = agree), case))
 
 pattern <- c(commandArgs(TRUE), "")[[1]]
 cases <- cases[grepl(pattern, names(cases))]
