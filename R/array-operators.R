@@ -22,7 +22,7 @@ prefer_own_method <- function(x, y, mx, my, cl, reverse) TRUE
 # R 4.2 offers no such choice, so there it is an error. See src/r/conflict.h.
 watch_for_operator_conflicts <- function() {
   method <- structure(get("Ops.gpuarray"), tripwire = .Call(C_tripwire))
-  for (class in method_table$Ops$classes) {
+  for (class in s3_classes(method_table$Ops)) {
     assign(paste0("Ops.", class), method, topenv())
     registerS3method("Ops", class, method, topenv())
   }

@@ -14,9 +14,9 @@ start_of_call <- function(implementation, name) {
 
 own_object <- function(symbol) call(":::", quote(cudamatrix), symbol)
 
-table_rows <- function(reaches) {
-  Filter(function(row) row$reach %in% reaches, as.list(method_table, sorted = TRUE))
-}
+table_rows <- function(wanted = is.list) Filter(wanted, as.list(method_table, sorted = TRUE))
+
+is_masked <- function(row) is_exported(row) || row$reach == "prompt"
 
 home_function <- function(row) getExportedValue(row$home, row$name)
 
@@ -47,32 +47,34 @@ dispatching_function <- function(formals, row, environment, first_attempt = NULL
 # The S3 methods and the exported masks. A row's classes share one method, without which R would use
 # neither for an operator between them.
 define_methods <- function(namespace) {
-  for (row in as.list(method_table)) {
-    names <- c(if (row$reach %in% c("mask", "both")) row$name, if (is_s3(row)) paste0(row$name, ".", row$classes))
+  for (row in table_rows()) {
+    names <- c(if (is_exported(row)) row$name, if (is_s3(row)) paste0(row$name, ".", s3_classes(row)))
     in_table <- bquote(method_table[[.(row$name)]])
     method <- dispatching_function(row$formals, in_table, namespace, first_attempts[[row$name]])
     for (name in names) assign(name, method, namespace)
   }
 }
 
+is_exported <- function(row) row$reach %in% c("mask", "both")
+
 is_s3 <- function(row) row$reach %in% c("S3", "group", "both")
+
+# Looking for a method in vain takes R a microsecond, so the short ways are found at the first class.
+s3_classes <- function(row) c(row$classes, if (row$name %in% names(first_attempts)) c("gpumatrix", "gpuvector"))
 
 # The lines of NAMESPACE, which must not depend on the version of R that writes them.
 namespace_directives <- function() {
-  unlist(lapply(as.list(method_table, sorted = TRUE), function(row) {
+  unlist(lapply(table_rows(), function(row) {
     export <- sprintf("export(\"%s\")", row$name)
     # R would take a mask for the generic.
     generic <- if (row$reach == "both") paste0(row$home, "::", row$name) else dQuote(row$name, FALSE)
-    methods <- sprintf("S3method(%s, %s)", generic, row$classes)
+    methods <- sprintf("S3method(%s, %s)", generic, s3_classes(row))
     if (row$since == "4.2.0") {
-      return(c(if (row$reach %in% c("mask", "both")) export, if (is_s3(row)) methods))
+      return(c(if (is_exported(row)) export, if (is_s3(row)) methods))
     }
     sprintf("if (getRversion() %s \"%s\") %s", c("<", rep(">=", length(methods))), row$since, c(export, methods))
   }), use.names = FALSE)
 }
 
 # The functions that the package masks in any version of R, for the help page.
-masked_names <- function() {
-  rows <- as.list(method_table, sorted = TRUE)
-  names(Filter(function(row) !is_s3(row) || row$reach == "both" || row$since != "4.2.0", rows))
-}
+masked_names <- function() names(table_rows(function(row) is_masked(row) || row$since != "4.2.0"))

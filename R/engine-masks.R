@@ -38,7 +38,7 @@ with_statements_in_front <- function(f, statements) {
 # If another package has already masked a function, its version must stay in force. Ours then steps
 # aside, and R/engine-s4.R has given theirs a method for device arrays if it is an S4 generic.
 attach_masks <- function(package) {
-  for (row in table_rows(c("mask", "both", "prompt"))) {
+  for (row in table_rows(is_masked)) {
     if (row$reach != "prompt" && !exists(row$name, package, inherits = FALSE)) next
     original <- home_function(row)
     below <- get0(row$name, parent.env(package), mode = "function", ifnotfound = original)

@@ -31,7 +31,7 @@ meet_package <- function(package, ...) {
     return()
   }
   join_class_unions()
-  masked <- table_rows(c("mask", "both"))
+  masked <- table_rows(is_exported)
   for (name in intersect(names(masked), getNamespaceExports(package))) {
     generic <- getExportedValue(package, name)
     if (isS4(generic) && extends_row(generic, masked[[name]])) extend_generic(generic, masked[[name]])

@@ -108,7 +108,8 @@ static __device__ __forceinline__ void tally_part(const Source &source, const Pl
     const Batch batch = {origin + first * plan.stride, plan.step,
                          active ? batch_count(how.length - first, plan.spacing_bits) : 0};
     double values[BATCH] = {};
-    evaluate(source, batch, team_size == WARP && tile + SLOT_LENGTH <= how.length, values);
+    evaluate(source, batch,
+             plan.step == WARP && team_size == WARP && tile + SLOT_LENGTH <= how.length, values);
     add_batch(tally, kind, how.rule, values, {first, 1 << plan.spacing_bits, batch.count});
   }
   merge_lanes(tally, kind, how.rule, team_size);
@@ -193,9 +194,17 @@ template <cm_tally_kind KIND> static void merge_parts(const Plan &plan) {
       <<<unsigned(plan.how.groups), WARP, 0, cm_cuda.stream>>>(plan, tallies, count, nullptr);
 }
 
+// Cutting rows into parts takes a second launch. For a small matrix that costs more than it does to
+// let one team stride along each row, though its threads then read memory that is not adjacent.
+static bool has_teams(const cm_reduction &how) {
+  constexpr int64_t MOST_ELEMENTS = 1 << 18, TWO_PARTS = 2 * MIN_ROUNDS * BATCH;
+  return !how.by_row || (how.length >= TWO_PARTS && how.length < TWO_PARTS * WARP &&
+                         how.groups * how.length <= MOST_ELEMENTS);
+}
+
 static Plan make_plan(const cm_reduction &how, void *out, cm_type type) {
   Plan plan = {how, 1, 0, 0, out, type, nullptr};
-  while (!how.by_row && (1 << plan.team_bits) < WARP && (BATCH << plan.team_bits) < how.length) {
+  while (has_teams(how) && (1 << plan.team_bits) < WARP && (BATCH << plan.team_bits) < how.length) {
     plan.team_bits++;
   }
   const int64_t wanted = THREADS_WANTED * cm_cuda.multiprocessors / (how.groups << plan.team_bits);

@@ -8,20 +8,23 @@
 static const SEXPTYPE types[] = {LGLSXP, INTSXP, REALSXP};
 enum { TYPE_COUNT = sizeof types / sizeof *types };
 
-static SEXP samples; // one of each type
+static SEXP samples;             // one of each type
+static SEXP classes[TYPE_COUNT]; // theirs
 
 void cm_learn_wrapper_classes(void) {
   samples = Rf_allocVector(VECSXP, TYPE_COUNT);
   R_PreserveObject(samples);
   for (int k = 0; k < TYPE_COUNT; k++) {
     SET_VECTOR_ELT(samples, k, R_tryWrap(PROTECT(Rf_allocVector(types[k], 0))));
+    classes[k] = ALTREP_CLASS(VECTOR_ELT(samples, k));
     UNPROTECT(1);
   }
 }
 
 bool cm_is_wrapper(SEXP x) {
-  for (int k = 0; ALTREP(x) && k < TYPE_COUNT; k++) {
-    if (ALTREP_CLASS(x) == ALTREP_CLASS(VECTOR_ELT(samples, k))) {
+  SEXP class = ALTREP(x) ? ALTREP_CLASS(x) : NULL;
+  for (int k = 0; k < TYPE_COUNT; k++) {
+    if (class == classes[k]) {
       return true;
     }
   }

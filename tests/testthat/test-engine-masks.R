@@ -1,4 +1,4 @@
-masked_rows <- cudamatrix:::table_rows(c("mask", "both", "prompt"))
+masked_rows <- cudamatrix:::table_rows(cudamatrix:::is_masked)
 
 # What the user finds at the prompt, which under R CMD check is not what the tests do.
 at_prompt <- function(code, ...) eval(substitute(code), list(...), globalenv())
