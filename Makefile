@@ -76,7 +76,7 @@ dist:
 	mkdir -p $(BUILD) && cd $(BUILD) && R CMD build $(CURDIR)
 
 check: dist
-	@tools/need R:testthat R:MASS R:codetools pandoc qpdf checkbashisms=devscripts
+	@tools/need R:testthat R:MASS R:codetools R:dplyr BIOC:DelayedArray pandoc qpdf checkbashisms=devscripts
 	cd $(BUILD) && R CMD check --as-cran --no-manual --install-args="--configure-args='$(CONFIGURE_ARGS)'" \
 	  cudamatrix_$(shell sed -n 's/^Version: //p' DESCRIPTION).tar.gz
 	@! grep '^Status:.*WARNING' $(BUILD)/cudamatrix.Rcheck/00check.log

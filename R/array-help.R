@@ -1,29 +1,15 @@
 #' Device arrays
 #'
 #' A device array, made by [creategpu()], is a real R vector, matrix or array whose data live on the
-#' device. Any R function accepts it and gives base R's value, type, attributes and errors. The
-#' functions below run on the device. Any other reads a copy that is downloaded on first touch;
+#' device. Functions give it base R's value, type, attributes and errors. Those listed below run on the
+#' device. Any other reads a copy that is downloaded on first touch;
 #' `options(cudamatrix.implicit = "warn")` shows where that happens.
 #'
+#' @eval c("@section On the device:", asNamespace("cudamatrix")$function_list("dense"))
 #' @section On the device:
-#' | Group | Functions |
-#' |---|---|
-#' | Linear algebra | `%*%`, `crossprod`, `tcrossprod`, `t`, `solve`, `backsolve`, `forwardsolve` |
-#' | [Factorizations][factorizations] | `chol`, `chol2inv`, `svd`, `La.svd`, `eigen`, `qr` and its `qr.*` functions |
-#' | Matrix measures | `det`, `determinant`, `norm`, `rcond`, `kappa` |
-#' | Element-wise | the groups [Ops] and [Math], `xor`, `atan2`, `beta`, `lbeta`, `ifelse`, `pmin`, `pmax` |
-#' | Tests | `is.na`, `is.nan`, `is.finite`, `is.infinite`, `anyNA`, `isSymmetric` |
-#' | Pairing | `sweep`, `outer`, `%o%`, `kronecker` |
-#' | Reductions | the group [Summary], `mean`, `sd`, `which.min`, `which.max` |
-#' | [Statistics][statistics] | `cov`, `cor`, `var`, `cov2cor`, `scale`, `mahalanobis`, `rowsum` |
-#' | [Multivariate][statistics] | `prcomp`, `dist`, `kmeans` |
-#' | By row or column | `rowSums`, `colSums`, `rowMeans`, `colMeans`, `max.col` |
-#' | `apply` on a matrix | with `sum`, `mean`, `min`, `max`, `var` or `sd` |
-#' | Order | `sort`, `order`, `rank`, `rev`, `median`, `quantile`, `diff` |
-#' | Indexing | `[`, `[[`, `[<-`, `[[<-`, `which`, `head`, `tail`, `diag`, `diag<-` |
-#' | Shape | `dim<-`, names and dimnames, `drop`, `matrix`, `as.matrix`, `aperm`, `rep`, `c`, `cbind`, `rbind` |
-#' | `d`, `p` and `q` functions | `norm`, `lnorm`, `logis`, `exp`, `unif` |
-#' | `d` and `p` functions | `gamma`, `chisq`, `beta`, `t`, `f`, `binom`, `pois`, without `ncp` |
+#' So do the functions that base R builds from these, such as `det`, `head`, `tail`, `xor` and `dimnames<-`.
+#' `apply` runs there on a matrix, with `sum`, `mean`, `min`, `max`, `var` or `sd`, and the distribution
+#' functions without `ncp`. See also [factorizations], [statistics] and [masks].
 #'
 #' Host and device operands mix freely, and results stay on the device. The exceptions are a
 #' reduction to one number, `range`, `quantile`, `dist`, `kmeans` and a single element `x[i]`, which
@@ -57,10 +43,23 @@
 #' * `solve`, `chol`, `det` and `rcond` of a matrix that holds NA, NaN or Inf.
 #' * `qr(LAPACK = TRUE)`, and `eigen` of an unsymmetric matrix before CUDA 12.6 Update 2.
 #' * An operation with a Matrix object that is not [on the device][sparsegpu], or with an operand of
-#'   another class. Before R 4.3, an operator cannot choose between two classes that both have
-#'   methods. So there `x + date` and `x == factor` are errors, and need `gathergpu(x)`.
+#'   another class.
 #'
-#' Code that tests `is.vector()`, such as `rle`, `embed` and `stack`, needs [gathergpu()] first.
+#' @section Where the class shows:
+#' A device array has a class, which its ordinary twin lacks. Test for it with [isgpu()]. S4 slots, methods
+#' and [methods::as()] take it as `numeric`, `integer`, `logical`, `matrix` or `array`, and vctrs and dplyr
+#' combine it with ordinary vectors. `all.equal` compares the two in either order, and in your own code so do
+#' `identical` and `is.vector`. In these cases, call [gathergpu()] first:
+#'
+#' | Case | Examples |
+#' |---|---|
+#' | A package's code tests `is.vector()` or `identical()` | `rle`, `embed`, `stack`, `toeplitz`, `diffinv`, `PP.test` |
+#' | It refuses whatever has a class | `dplyr::if_else`; `Matrix::Diagonal`, though plain `Diagonal` works |
+#' | It has S3 methods for matrices, and `dim` was changed without dispatch | after `structure(x, dim = )` |
+#' | Before R 4.3, an operator meets another class with operators | `x + date`, `x == factor` |
+#'
+#' Base code that copies attributes can leave the class on a result of its own, as `stats::fft(x)` does. Such
+#' a result has the right values and behaves by its real type, and [gathergpu()] removes the class.
 #'
 #' @section Saving:
 #' [saveRDS()] and [save()] store the values as plain R data, with their names and storage type. The

@@ -7,11 +7,6 @@
 # From this extent on, the device resolves host subscripts whose answer is as long as the extent.
 device_subscript_extent <- 1e5
 
-# Stands for an empty subscript, as in x[, 1].
-omitted <- structure(list(), class = "cudamatrix_omitted")
-
-subscripts_of <- function(...) .External2(C_subscripts, omitted)
-
 run_axis <- function(from, count) {
   list(count = count, from = from, largest = from + count - 1, has_na = FALSE, distinct = TRUE)
 }

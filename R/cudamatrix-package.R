@@ -35,7 +35,8 @@
 #' and the driver rounds a large array up to a multiple of 2 MiB.
 #'
 #' @section Errors:
-#' Errors inherit from `cudamatrix_error`. `cudamatrix_out_of_memory` means that a request did not
+#' Errors inherit from `cudamatrix_error`, and name the call in your code.
+#' `cudamatrix_out_of_memory` means that a request did not
 #' fit even after garbage collection, and `cudamatrix_device_error` that the GPU is missing or has
 #' failed. [Iterative solvers][cggpu] raise `cudamatrix_not_converged`. The inputs of a failed call are intact.
 #'

@@ -5,7 +5,8 @@ with_attributes <- function(fresh, attributes) .Call(C_set_attributes, fresh, at
 
 relabel <- function(x, attributes) with_attributes(bare(x), attributes)
 
-# An in-place write to `x` would reach `x` itself, returned as a result, but not this.
+# For a function whose result equals its argument. If it returned `x` itself, a later in-place write to `x`
+# would change the result too.
 copy_of <- function(x) relabel(x, attributes(x))
 
 shape_attributes <- c("dim", "dimnames", "names")

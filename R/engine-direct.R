@@ -35,3 +35,13 @@ choose_elements <- function(test, yes, no) {
   known <- !is.nan(share)
   .Call(C_ifelse, test, if (known && share > 0) yes else NA, if (known && share < 1) no else NA)
 }
+
+sweep_margin <- function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
+  out <- if (...length() == 0) .Call(C_sweep, x, MARGIN, STATS, FUN)
+  if (is.null(out)) sweep_generally(x, MARGIN, STATS, pair_function(FUN = match.fun(FUN), ...), check.margin) else out
+}
+
+# Stands for an empty subscript, as in x[, 1].
+omitted <- structure(list(), class = "cudamatrix_omitted")
+
+subscripts_of <- function(...) .External2(C_subscripts, omitted)

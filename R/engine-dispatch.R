@@ -1,5 +1,40 @@
-# Makes functions from the rows of the method table. Each hands its own frame to cm_r_dispatch(), which
-# examines the arguments and calls the row's implementation.
+# Makes the rows of the method table, and functions from them. Each such function hands its own frame to
+# cm_r_dispatch(), which examines the arguments and calls the row's implementation.
+
+# Makes a row for each name.
+#
+# `dense` and `sparse` are the implementations. Each gets the arguments that the user supplied, by name,
+# and has its own defaults. If its first argument is `.name`, that is the function's name. It returns
+# NULL to leave the call to `host`, which takes the same arguments.
+#
+# `device` names the arguments that may be on the device, in the order in which base R evaluates them.
+# The default is the first. `dense` runs only if those in `operands` are plain numbers, on either side.
+#
+# `reach` says how a call gets here:
+#   "S3"      base R dispatches, from version `since`. Before that the package masks the function.
+#   "group"   the same, for a group generic.
+#   "mask"    base R does not, so the package exports a function of the same name.
+#   "both"    base R dispatches on the first argument, and the mask serves the others.
+#   "prompt"  a mask on the search path alone, which neither we nor importing packages see.
+rows_for <- function(names, reach, dense = NULL, sparse = NULL, host = on_host, device = NULL, operands = device,
+                     home = "base", classes = NULL, like = NULL, since = "4.2.0") {
+  implementations <- list(dense = substitute(dense), sparse = substitute(sparse), host = substitute(host))
+  if (is.null(classes)) classes <- c("gpuarray", if (!is.null(sparse)) "gpusparse")
+  same_operands <- missing(operands)
+  sapply(names, simplify = FALSE, function(name) {
+    formals <- formals(if (is.null(like)) args(getExportedValue(home, name)) else like)
+    on_device <- if (is.null(device)) names(formals)[[1]] else intersect(device, names(formals))
+    starts <- lapply(implementations, start_of_call, if (reach == "group") quote(.Generic) else name)
+    c(
+      list(arguments = as_symbols(names(formals)), device = as_symbols(on_device), classes = classes),
+      list(operands = as_symbols(if (same_operands) on_device else operands)), starts,
+      list(
+        ordinary = as.call(list(call("::", as.name(home), as.name(name)))), name = name, home = home,
+        formals = formals, reach = if (getRversion() < since) "mask" else reach, since = since
+      )
+    )
+  })
+}
 
 as_symbols <- function(names) as.pairlist(lapply(names, as.name))
 
@@ -61,20 +96,3 @@ is_s3 <- function(row) row$reach %in% c("S3", "group", "both")
 
 # Looking for a method in vain takes R a microsecond, so the short ways are found at the first class.
 s3_classes <- function(row) c(row$classes, if (row$name %in% names(first_attempts)) c("gpumatrix", "gpuvector"))
-
-# The lines of NAMESPACE, which must not depend on the version of R that writes them.
-namespace_directives <- function() {
-  unlist(lapply(table_rows(), function(row) {
-    export <- sprintf("export(\"%s\")", row$name)
-    # R would take a mask for the generic.
-    generic <- if (row$reach == "both") paste0(row$home, "::", row$name) else dQuote(row$name, FALSE)
-    methods <- sprintf("S3method(%s, %s)", generic, s3_classes(row))
-    if (row$since == "4.2.0") {
-      return(c(if (is_exported(row)) export, if (is_s3(row)) methods))
-    }
-    sprintf("if (getRversion() %s \"%s\") %s", c("<", rep(">=", length(methods))), row$since, c(export, methods))
-  }), use.names = FALSE)
-}
-
-# The functions that the package masks in any version of R, for the help page.
-masked_names <- function() names(table_rows(function(row) is_masked(row) || row$since != "4.2.0"))

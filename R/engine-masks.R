@@ -69,6 +69,8 @@ is_version_of <- function(f, name) {
 #' A package that was attached earlier keeps its own version of such a function. Whichever is loaded first,
 #' an S4 generic that a package has made of one, as Matrix and Bioconductor do, gets a method for device arrays.
 #'
+#' They differ from base R's only to code that inspects them, as printing one or [trace()] does.
+#'
 #' Your own package reaches the masks by `importFrom(cudamatrix, svd)` or `cudamatrix::svd()`. Those of
 #' `identical()` and `is.vector()` are on the search path only.
 #'

@@ -1,40 +1,5 @@
 # The method table: a row for each function of base R and stats that takes device arrays in its own
-# way. Registration, masks and the manual's aliases follow from it. R/engine-dispatch.R runs a row.
-
-# Makes a row for each name.
-#
-# `dense` and `sparse` are the implementations. Each gets the arguments that the user supplied, by name,
-# and has its own defaults. If its first argument is `.name`, that is the function's name. It returns
-# NULL to leave the call to `host`, which takes the same arguments.
-#
-# `device` names the arguments that may be on the device, in the order in which base R evaluates them.
-# The default is the first. `dense` runs only if those in `operands` are plain numbers, on either side.
-#
-# `reach` says how a call gets here:
-#   "S3"      base R dispatches, from version `since`. Before that the package masks the function.
-#   "group"   the same, for a group generic.
-#   "mask"    base R does not, so the package exports a function of the same name.
-#   "both"    base R dispatches on the first argument, and the mask serves the others.
-#   "prompt"  a mask on the search path alone, which neither we nor importing packages see.
-rows_for <- function(names, reach, dense = NULL, sparse = NULL, host = on_host, device = NULL, operands = device,
-                     home = "base", classes = NULL, like = NULL, since = "4.2.0") {
-  implementations <- list(dense = substitute(dense), sparse = substitute(sparse), host = substitute(host))
-  if (is.null(classes)) classes <- c("gpuarray", if (!is.null(sparse)) "gpusparse")
-  same_operands <- missing(operands)
-  sapply(names, simplify = FALSE, function(name) {
-    formals <- formals(if (is.null(like)) args(getExportedValue(home, name)) else like)
-    on_device <- if (is.null(device)) names(formals)[[1]] else intersect(device, names(formals))
-    starts <- lapply(implementations, start_of_call, if (reach == "group") quote(.Generic) else name)
-    c(
-      list(arguments = as_symbols(names(formals)), device = as_symbols(on_device), classes = classes),
-      list(operands = as_symbols(if (same_operands) on_device else operands)), starts,
-      list(
-        ordinary = as.call(list(call("::", as.name(home), as.name(name)))), name = name, home = home,
-        formals = formals, reach = if (getRversion() < since) "mask" else reach, since = since
-      )
-    )
-  })
-}
+# way. Registration, masks and the manual's lists follow from it. rows_for() explains the fields.
 
 distribution_names <- c(
   base::outer(c("d", "p", "q"), c("norm", "lnorm", "logis", "exp", "unif"), paste0),
@@ -46,12 +11,10 @@ distribution_arguments <- function(name) {
   setdiff(names(formals(getExportedValue("stats", name))), c("ncp", "log", "lower.tail", "log.p"))
 }
 
-make_method_table <- function() {
-  either <- c("gpuarray", "gpusparse")
-  factored <- c("gpuarray", "gpuqr")
-  xy <- c("x", "y")
-  list2env(c(
-    # Element-wise
+any_device_class <- c("gpuarray", "gpusparse")
+
+elementwise_rows <- function() {
+  c(
     rows_for("Ops", "group", unary_operator, sparse_operator, device = c("e1", "e2"), like = function(e1, e2) NULL),
     rows_for("Math", "group", apply_math, sparse_math, operands = c("x", "..."), device = c("x", "..."),
              like = function(x, ...) NULL),
@@ -59,15 +22,18 @@ make_method_table <- function() {
     rows_for("atan2", "mask", map_recycled, device = c("y", "x")),
     rows_for(c("beta", "lbeta"), "mask", map_recycled, device = c("a", "b")),
     rows_for("ifelse", "mask", choose_elements, host = choose_on_host),
-    rows_for(c("pmin", "pmax"), "mask", parallel_extreme, classes = either),
+    rows_for(c("pmin", "pmax"), "mask", parallel_extreme, classes = any_device_class),
     do.call(c, lapply(distribution_names, function(name) {
       rows_for(name, "mask", apply_distribution, device = distribution_arguments(name), home = "stats")
     })),
     rows_for("sweep", "mask", sweep_margin, device = c("x", "STATS")),
     rows_for(c("outer", "%o%"), "mask", outer_product, device = c("X", "Y")),
-    rows_for("kronecker", "mask", kronecker_product, device = c("X", "Y")),
+    rows_for("kronecker", "mask", kronecker_product, device = c("X", "Y"))
+  )
+}
 
-    # Reductions and order
+reduction_rows <- function() {
+  c(
     rows_for("Summary", "group", summarise_arrays, summarise_sparse, like = function(..., na.rm = FALSE) NULL),
     rows_for("anyNA", "S3", has_missing, has_missing_entry),
     rows_for("mean", "S3", mean_of, sparse_mean),
@@ -77,12 +43,15 @@ make_method_table <- function() {
     rows_for("apply", "mask", apply_to_margin),
     rows_for("max.col", "mask", largest_column),
     rows_for("sort", "S3", sort_array),
-    rows_for("order", "mask", order_arrays, classes = either),
+    rows_for("order", "mask", order_arrays, classes = any_device_class),
     rows_for("rank", "mask", rank_array),
     rows_for("median", "S3", median_of, home = "stats"),
-    rows_for("quantile", "S3", quantiles_of, home = "stats"),
+    rows_for("quantile", "S3", quantiles_of, home = "stats")
+  )
+}
 
-    # Subscripts and shape
+shape_rows <- function() {
+  c(
     rows_for("[", "S3", extract_array, extract_sparse, subscript_on_host, like = function(x, ..., drop = TRUE) NULL),
     rows_for("[[", "S3", extract_element, extract_sparse_element, subscript_on_host,
              like = function(x, ..., exact = TRUE) NULL),
@@ -105,12 +74,16 @@ make_method_table <- function() {
     rows_for("diff", "S3", lagged_differences),
     rows_for("rep", "S3", repeat_elements),
     rows_for("rep_len", "S3", repeat_to_length),
-    rows_for("rep.int", "S3", repeat_unnamed),
+    rows_for("rep.int", "S3", repeat_unnamed)
+  )
+}
 
-    # Linear algebra
-    rows_for("%*%", "S3", multiply_matrices, multiply_with_sparse, device = xy, since = "4.3.0"),
-    rows_for(c("crossprod", "tcrossprod"), "S3", cross_multiply, cross_multiply_sparse, device = xy, operands = "x",
-             since = "4.4.0"),
+linalg_rows <- function() {
+  factored <- c("gpuarray", "gpuqr")
+  c(
+    rows_for("%*%", "S3", multiply_matrices, multiply_with_sparse, device = c("x", "y"), since = "4.3.0"),
+    rows_for(c("crossprod", "tcrossprod"), "S3", cross_multiply, cross_multiply_sparse, device = c("x", "y"),
+             operands = "x", since = "4.4.0"),
     rows_for("solve", "both", solve_dense, solve_with_sparse, device = c("a", "b"), operands = "b"),
     rows_for("backsolve", "mask", solve_backward, device = c("r", "x")),
     rows_for("forwardsolve", "mask", solve_forward, device = c("l", "x")),
@@ -130,11 +103,14 @@ make_method_table <- function() {
     rows_for("qr.Q", "mask", orthogonal_factor, operands = NULL, classes = "gpuqr"),
     rows_for("qr.R", "mask", upper_factor, operands = NULL, classes = "gpuqr"),
     rows_for("qr.X", "mask", rebuild_from_qr, operands = NULL, classes = "gpuqr"),
-    rows_for("qr.solve", "mask", solve_least_squares, device = c("a", "b"), operands = NULL, classes = factored),
+    rows_for("qr.solve", "mask", solve_least_squares, device = c("a", "b"), operands = NULL, classes = factored)
+  )
+}
 
-    # Statistics
+statistics_rows <- function() {
+  c(
     rows_for(c("cov", "cor"), "mask", association, device = c("y", "x"), operands = NULL, home = "stats"),
-    rows_for("var", "mask", variance, device = xy, operands = NULL, home = "stats"),
+    rows_for("var", "mask", variance, device = c("x", "y"), operands = NULL, home = "stats"),
     rows_for("cov2cor", "mask", covariance_to_correlation, home = "stats"),
     rows_for("scale", "S3", standardise),
     rows_for("prcomp", "S3", principal_components, home = "stats"),
@@ -142,14 +118,27 @@ make_method_table <- function() {
              home = "stats"),
     rows_for("rowsum", "S3", sum_by_group),
     rows_for("dist", "mask", row_distances, host = distances_on_host, home = "stats"),
-    rows_for("kmeans", "mask", k_means, home = "stats"),
-
-    # These compute on the host. Left to base R, they would mistake our class, or copy it to their result.
-    rows_for(c("format", "xtfrm", "unique", "duplicated", "anyDuplicated"), "S3"),
-    rows_for("summary", "S3", classes = either),
-    rows_for("all.equal", "S3", device = c("target", "current"), classes = either),
-    rows_for(c("fft", "mvfft"), "mask", transform_on_host, home = "stats"),
-    rows_for("identical", "prompt", device = xy, classes = either),
-    rows_for("is.vector", "prompt", is_plain_vector)
-  ))
+    rows_for("kmeans", "mask", k_means, home = "stats")
+  )
 }
+
+# These compute on the host. Left to base R, they would mistake our class, or copy it to their result.
+host_rows <- function() {
+  c(
+    rows_for(c("format", "xtfrm", "unique", "duplicated", "anyDuplicated"), "S3"),
+    rows_for("summary", "S3", classes = any_device_class),
+    rows_for("all.equal", "S3", device = c("target", "current"), classes = any_device_class),
+    rows_for(c("fft", "mvfft"), "mask", transform_on_host, home = "stats"),
+    rows_for("identical", "prompt", device = c("x", "y"), classes = any_device_class),
+    rows_for("is.vector", "prompt", is_plain_vector)
+  )
+}
+
+rows_by_topic <- function() {
+  list(
+    "Element-wise" = elementwise_rows(), "Reductions and order" = reduction_rows(),
+    "Subscripts and shape" = shape_rows(), "Linear algebra" = linalg_rows(), "Statistics" = statistics_rows()
+  )
+}
+
+make_method_table <- function() list2env(c(do.call(c, unname(rows_by_topic())), host_rows()))

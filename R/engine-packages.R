@@ -16,7 +16,7 @@ meet_matrix_package <- function() {
 guard_diagonal <- function(...) {
   attached <- as.environment("package:Matrix")
   if (identical(attached$Diagonal, Matrix::Diagonal)) {
-    download <- quote(if (inherits(x, "gpuarray")) x <- cudamatrix:::to_host(x))
+    download <- bquote(if (inherits(x, "gpuarray")) x <- .(own_object(quote(to_host)))(x))
     unlockBinding("Diagonal", attached)
     attached$Diagonal <- with_statements_in_front(Matrix::Diagonal, list(download))
     lockBinding("Diagonal", attached)

@@ -27,21 +27,30 @@ rm(class)
 # Holds the classes and methods that are set at run time, as our namespace is sealed by then.
 late_metadata <- list2env(list(.packageName = "cudamatrix"))
 
-# A class union that another package has made of an ordinary class does not know of ours. setIs() would
-# tell it, but takes half a second for those of Matrix alone.
+# Far enough for our methods on a generic to beat those for the ordinary class, and nearer than ANY.
+twin_distance <- 10
+
+# Links a class to its twin's class and to all that lies beyond that. A class union that another package has
+# made does not know of ours, and setIs() would take half a second to tell those of Matrix alone.
+with_twin_links <- function(definition, twin) {
+  to_twin <- definition@contains[[twin]]
+  to_twin@distance <- twin_distance
+  definition@contains[[twin]] <- to_twin
+  for (onward in methods::getClassDef(twin)@contains) {
+    name <- onward@superClass
+    link <- if (name %in% names(definition@contains)) definition@contains[[name]] else to_twin
+    link@superClass <- name
+    link@distance <- twin_distance + onward@distance
+    definition@contains[[name]] <- link
+  }
+  definition
+}
+
 join_class_unions <- function() {
   # R caches the classes in a namespace after .onLoad(), over any others.
   where <- if (environmentIsLocked(topenv())) late_metadata else topenv()
   for (class in names(ordinary_classes)) {
-    definition <- methods::getClassDef(class, topenv())
-    to_twin <- definition@contains[[ordinary_classes[[class]]]]
-    beyond <- methods::getClassDef(ordinary_classes[[class]])@contains
-    for (link in beyond[setdiff(names(beyond), names(definition@contains))]) {
-      to_union <- to_twin
-      to_union@superClass <- link@superClass
-      to_union@distance <- to_twin@distance + link@distance
-      definition@contains[[link@superClass]] <- to_union
-    }
+    definition <- with_twin_links(methods::getClassDef(class, topenv()), ordinary_classes[[class]])
     methods::assignClassDef(class, definition, where, force = TRUE)
   }
 }
@@ -76,5 +85,9 @@ extend_generic <- function(generic, row) {
   # A method on `...` needs one class for all the arguments. Ours leaves ordinary ones to base R.
   arguments <- intersect(generic@signature, vapply(row$device, as.character, ""))
   signatures <- if (identical(arguments, "...")) list("ANY") else signatures_with(arguments, s4_classes(row), "ANY")
+  # R's own generics for norm() and rcond() have such a method, which would tie with ours.
+  if (length(generic@signature) > 1 && methods::existsMethod(generic, c("ANY", "missing"))) {
+    signatures <- c(signatures, lapply(s4_classes(row), c, "missing"))
+  }
   if (length(arguments) > 0) set_row_method(generic, row, signatures)
 }

@@ -40,7 +40,8 @@ fold_blocks <- function(data, height, f, combine = function(so_far, more) c(so_f
   out <- NULL
   for (first in seq(1, by = height, length.out = ceiling(rows / max(height, 1)))) {
     progress(percent_text((first - 1) / rows))
-    # Now the last block is garbage, and cheap to collect. A collection in mid-block would age it.
+    # The previous block has just become garbage, so a minor collection frees it. A collection in the middle
+    # of a block would move that block to an older generation, which R collects far less often.
     if (first > 1) collect_young_garbage()
     out <- combine(out, f(lapply(without_null(data), row_block, first, min(height, rows - first + 1))))
   }

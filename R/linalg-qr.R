@@ -22,7 +22,8 @@ decompose_qr <- function(x, tol = NULL, LAPACK = FALSE, ...) {
 # `factors`, if given, are those of `x` with its columns in their own order.
 pivoted_qr <- function(x, pivot, rank, factors = householder_factors(x)) {
   if (is.unsorted(pivot)) factors <- householder_factors(x[, pivot, drop = FALSE])
-  # LINPACK leaves the sizes of the last row's entries where there is no reflector.
+  # From the last row on there are no reflectors. There LINPACK's `qraux` holds the magnitudes of that row's
+  # entries.
   n <- as.double(nrow(x))
   unused <- map("abs", slice(factors$packed, n * n, max(ncol(x) - n + 1, 0), n))
   attributes <- attributes(x)

@@ -67,7 +67,8 @@ device_families <- list(
 )
 device_families[c("quasibinomial", "quasipoisson")] <- device_families[c("binomial", "poisson")]
 
-# A name proves nothing, as users change the functions of a family, so each is compared with stats' own.
+# Users replace the functions of a family and keep its name. So a twin is used only for a function that is
+# identical to stats' own.
 device_family <- function(family) {
   is_among <- function(name, table) is.character(name) && length(name) == 1 && name %in% names(table)
   standard <- twins <- list()

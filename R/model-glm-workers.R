@@ -37,7 +37,8 @@ held_aic <- function(family, coefficients, deviance, totals) {
   rows <- c(held$response[c("y", "n", "weights")], list(mu = mu))
   divisor <- dispersion_divisors[family$family]
   if (is.na(divisor)) {
-    # binomial() reads the weights differently once any row has several trials, so all must see one.
+    # binomial()'s AIC reads the weights differently once any row has several trials. If some worker has such
+    # a row, each worker adds one of zero weight, so that all read them alike.
     if (totals[["trials"]] > 0) rows <- Map(c, rows, list(0, 2, 0, 0.5))
     return(family$aic(rows$y, rows$n, rows$mu, rows$weights, deviance))
   }

@@ -60,7 +60,7 @@ merge_entries <- function(entries, dim, summing = FALSE) {
   }
   check_entry_count(count)
   keys <- entries[c("rows", "columns")]
-  # One sort will do while doubles can number the places.
+  # If a double can hold each place's position exactly, one key and one sort do for row and column.
   if (prod(dim) <= 2^53) keys <- list(stored((cast(keys$rows, "double") - 1) * dim[[2]] + keys$columns))
   order <- order_by(keys)
   ends <- true_positions(concatenate(list(changes(keys, order), TRUE)))

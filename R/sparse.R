@@ -5,18 +5,11 @@
 #' matrix, and `as.matrix()` gives a dense device matrix. A matrix holds up to 2^31 - 2 entries, in
 #' double or single precision or logical.
 #'
-#' The functions below make no dense copy unless their result is dense. Others, such as `svd`, either
+#' The functions listed below and the [iterative solvers][cggpu] make no dense copy unless their
+#' result is dense. Others, such as `svd`, either
 #' call `as.matrix()` themselves or need you to.
 #'
-#' | Group | Functions |
-#' |---|---|
-#' | Products | `%*%`, `crossprod`, `tcrossprod`, with sparse, dense and vector operands |
-#' | Element-wise | the groups [Ops] and [Math], `is.na`, `is.nan`, `is.finite`, `is.infinite` |
-#' | Reductions | the group [Summary], `mean`, `anyNA`, `rowSums`, `colSums`, `rowMeans`, `colMeans`, `norm` |
-#' | Indexing | `[`, `[[`, `[<-`, `which`, `diag`, `diag<-` |
-#' | Shape | `t`, `cbind`, `rbind`, `dimnames<-`, `isSymmetric` |
-#' | Systems | `solve`, and the [iterative solvers][cggpu] |
-#'
+#' @eval c("@section On the device:", asNamespace("cudamatrix")$function_list("sparse"))
 #' @section Sparse or dense:
 #' An element-wise result is sparse if the operation maps 0 to 0, as `S * 2`, `S > 1` and `abs(S)` do,
 #' and dense otherwise, as for `S + 1`, `S == 0` and `S * NA`. With a dense matrix, only `*`, `/` and

@@ -31,7 +31,7 @@ association <- function(.name, x, y = NULL, use = "everything", method = c("pear
   with_attributes(stored(cast(out, type)), list(dim = vapply(sides, ncol, 1L), dimnames = dimnames))
 }
 
-# What is left is Kendall's method, and the calls that stats refuses.
+# Kendall's method is left to stats, and so are the calls for which stats has an error of its own.
 is_device_association <- function(name, given, rule, method) {
   refused <- length(given) == 1 && !is.matrix(given[[1]]) && name != "var" ||
     name == "cov" && rule == "pairwise.complete.obs" && method == "spearman"
@@ -60,7 +60,8 @@ deviations_from <- function(x, means = column_totals(x, dim(x), "mean", na_rm = 
   map("-", x, by_column(means, nrow(x)))
 }
 
-# A needless cast would leave a second owner of the memory.
+# Casts only where the type changes. A cast to the same type is a second handle, which would keep the memory
+# alive after the caller has freed the first.
 centred <- function(x, means) {
   out <- deviations_from(x, means)
   with_attributes(stored(if (real_type(x) == "single") cast(out, "single") else out), list(dim = dim(x)))
@@ -91,7 +92,8 @@ unscale_products <- function(products, down, across) {
   each_with_each(function(first, second) divide_by_both(products, first, second), down, across)
 }
 
-# Scales on opposite sides of 1 must meet first, and others must not, to stay in range.
+# x / (first * second), with no overflow on the way. If one scale is large and the other small, their product
+# is safe. If both are large or both small it is not, so they divide one after the other.
 divide_by_both <- function(x, first, second) {
   map("ifelse", (first > 1) == (second > 1), x / first / second, x / (first * second))
 }

@@ -14,7 +14,8 @@ small_case <- function(call, rows, cols) {
     for (i in 1:1000) .(call)
     out
   })
-  list(target = 1.3, inputs = function() list(a = uniform(rows, cols), r = uniform(rows)), run = eval(run, globalenv()))
+  inputs <- function() list(a = matrix(runif(rows * cols), rows), r = runif(rows))
+  list(target = 1.3, inputs = inputs, run = eval(run, globalenv()))
 }
 
 small_cases <- do.call(c, lapply(list(c(256, 256), c(61, 1003)), function(shape) {

@@ -48,7 +48,8 @@ and the driver rounds a large array up to a multiple of 2 MiB.
 
 \section{Errors}{
 
-Errors inherit from \code{cudamatrix_error}. \code{cudamatrix_out_of_memory} means that a request did not
+Errors inherit from \code{cudamatrix_error}, and name the call in your code.
+\code{cudamatrix_out_of_memory} means that a request did not
 fit even after garbage collection, and \code{cudamatrix_device_error} that the GPU is missing or has
 failed. \link[=cggpu]{Iterative solvers} raise \code{cudamatrix_not_converged}. The inputs of a failed call are intact.
 

@@ -10,31 +10,24 @@
 \title{Device arrays}
 \description{
 A device array, made by \code{\link[=creategpu]{creategpu()}}, is a real R vector, matrix or array whose data live on the
-device. Any R function accepts it and gives base R's value, type, attributes and errors. The
-functions below run on the device. Any other reads a copy that is downloaded on first touch;
+device. Functions give it base R's value, type, attributes and errors. Those listed below run on the
+device. Any other reads a copy that is downloaded on first touch;
 \code{options(cudamatrix.implicit = "warn")} shows where that happens.
 }
 \section{On the device}{
 \tabular{ll}{
-   Group \tab Functions \cr
-   Linear algebra \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{t}, \code{solve}, \code{backsolve}, \code{forwardsolve} \cr
-   \link[=factorizations]{Factorizations} \tab \code{chol}, \code{chol2inv}, \code{svd}, \code{La.svd}, \code{eigen}, \code{qr} and its \verb{qr.*} functions \cr
-   Matrix measures \tab \code{det}, \code{determinant}, \code{norm}, \code{rcond}, \code{kappa} \cr
-   Element-wise \tab the groups \link{Ops} and \link{Math}, \code{xor}, \code{atan2}, \code{beta}, \code{lbeta}, \code{ifelse}, \code{pmin}, \code{pmax} \cr
-   Tests \tab \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}, \code{anyNA}, \code{isSymmetric} \cr
-   Pairing \tab \code{sweep}, \code{outer}, \code{\%o\%}, \code{kronecker} \cr
-   Reductions \tab the group \link{Summary}, \code{mean}, \code{sd}, \code{which.min}, \code{which.max} \cr
-   \link[=statistics]{Statistics} \tab \code{cov}, \code{cor}, \code{var}, \code{cov2cor}, \code{scale}, \code{mahalanobis}, \code{rowsum} \cr
-   \link[=statistics]{Multivariate} \tab \code{prcomp}, \code{dist}, \code{kmeans} \cr
-   By row or column \tab \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{max.col} \cr
-   \code{apply} on a matrix \tab with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{var} or \code{sd} \cr
-   Order \tab \code{sort}, \code{order}, \code{rank}, \code{rev}, \code{median}, \code{quantile}, \code{diff} \cr
-   Indexing \tab \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \code{which}, \code{head}, \code{tail}, \code{diag}, \verb{diag<-} \cr
-   Shape \tab \verb{dim<-}, names and dimnames, \code{drop}, \code{matrix}, \code{as.matrix}, \code{aperm}, \code{rep}, \code{c}, \code{cbind}, \code{rbind} \cr
-   \code{d}, \code{p} and \code{q} functions \tab \code{norm}, \code{lnorm}, \code{logis}, \code{exp}, \code{unif} \cr
-   \code{d} and \code{p} functions \tab \code{gamma}, \code{chisq}, \code{beta}, \code{t}, \code{f}, \code{binom}, \code{pois}, without \code{ncp} \cr
+   Topic \tab Functions \cr
+   Element-wise \tab the group \link{Ops}, the group \link{Math}, \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite}, \code{atan2}, \code{beta}, \code{lbeta}, \code{ifelse}, \code{pmin}, \code{pmax}, \code{dnorm}, \code{pnorm}, \code{qnorm}, \code{dlnorm}, \code{plnorm}, \code{qlnorm}, \code{dlogis}, \code{plogis}, \code{qlogis}, \code{dexp}, \code{pexp}, \code{qexp}, \code{dunif}, \code{punif}, \code{qunif}, \code{dgamma}, \code{pgamma}, \code{dchisq}, \code{pchisq}, \code{dbeta}, \code{pbeta}, \code{dt}, \code{pt}, \code{df}, \code{pf}, \code{dbinom}, \code{pbinom}, \code{dpois}, \code{ppois}, \code{sweep}, \code{outer}, \code{\%o\%}, \code{kronecker} \cr
+   Reductions and order \tab the group \link{Summary}, \code{anyNA}, \code{mean}, \code{sd}, \code{which.min}, \code{which.max}, \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{apply}, \code{max.col}, \code{sort}, \code{order}, \code{rank}, \code{median}, \code{quantile} \cr
+   Subscripts and shape \tab \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \code{which}, \code{diag}, \verb{diag<-}, \code{c}, \code{cbind}, \code{rbind}, \verb{dim<-}, \code{drop}, \code{matrix}, \code{as.matrix}, \code{t}, \code{aperm}, \code{rev}, \code{diff}, \code{rep}, \code{rep_len}, \code{rep.int} \cr
+   Linear algebra \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{solve}, \code{backsolve}, \code{forwardsolve}, \code{isSymmetric}, \code{determinant}, \code{norm}, \code{rcond}, \code{kappa}, \code{chol}, \code{chol2inv}, \code{svd}, \code{La.svd}, \code{eigen}, \code{qr}, \code{qr.qy}, \code{qr.qty}, \code{qr.resid}, \code{qr.fitted}, \code{qr.coef}, \code{qr.Q}, \code{qr.R}, \code{qr.X}, \code{qr.solve} \cr
+   Statistics \tab \code{cov}, \code{cor}, \code{var}, \code{cov2cor}, \code{scale}, \code{prcomp}, \code{mahalanobis}, \code{rowsum}, \code{dist}, \code{kmeans} \cr
 }
 
+
+So do the functions that base R builds from these, such as \code{det}, \code{head}, \code{tail}, \code{xor} and \verb{dimnames<-}.
+\code{apply} runs there on a matrix, with \code{sum}, \code{mean}, \code{min}, \code{max}, \code{var} or \code{sd}, and the distribution
+functions without \code{ncp}. See also \link{factorizations}, \link{statistics} and \link{masks}.
 
 Host and device operands mix freely, and results stay on the device. The exceptions are a
 reduction to one number, \code{range}, \code{quantile}, \code{dist}, \code{kmeans} and a single element \code{x[i]}, which
@@ -77,11 +70,26 @@ These give the right result, on the host:
 \item \code{solve}, \code{chol}, \code{det} and \code{rcond} of a matrix that holds NA, NaN or Inf.
 \item \code{qr(LAPACK = TRUE)}, and \code{eigen} of an unsymmetric matrix before CUDA 12.6 Update 2.
 \item An operation with a Matrix object that is not \link[=sparsegpu]{on the device}, or with an operand of
-another class. Before R 4.3, an operator cannot choose between two classes that both have
-methods. So there \code{x + date} and \code{x == factor} are errors, and need \code{gathergpu(x)}.
+another class.
+}
 }
 
-Code that tests \code{is.vector()}, such as \code{rle}, \code{embed} and \code{stack}, needs \code{\link[=gathergpu]{gathergpu()}} first.
+\section{Where the class shows}{
+
+A device array has a class, which its ordinary twin lacks. Test for it with \code{\link[=isgpu]{isgpu()}}. S4 slots, methods
+and \code{\link[methods:as]{methods::as()}} take it as \code{numeric}, \code{integer}, \code{logical}, \code{matrix} or \code{array}, and vctrs and dplyr
+combine it with ordinary vectors. \code{all.equal} compares the two in either order, and in your own code so do
+\code{identical} and \code{is.vector}. In these cases, call \code{\link[=gathergpu]{gathergpu()}} first:\tabular{ll}{
+   Case \tab Examples \cr
+   A package's code tests \code{is.vector()} or \code{identical()} \tab \code{rle}, \code{embed}, \code{stack}, \code{toeplitz}, \code{diffinv}, \code{PP.test} \cr
+   It refuses whatever has a class \tab \code{dplyr::if_else}; \code{Matrix::Diagonal}, though plain \code{Diagonal} works \cr
+   It has S3 methods for matrices, and \code{dim} was changed without dispatch \tab after \code{structure(x, dim = )} \cr
+   Before R 4.3, an operator meets another class with operators \tab \code{x + date}, \code{x == factor} \cr
+}
+
+
+Base code that copies attributes can leave the class on a result of its own, as \code{stats::fft(x)} does. Such
+a result has the right values and behaves by its real type, and \code{\link[=gathergpu]{gathergpu()}} removes the class.
 }
 
 \section{Saving}{

@@ -15,6 +15,8 @@ the device they are base R's own, and their help is base R's: see \code{?base::s
 A package that was attached earlier keeps its own version of such a function. Whichever is loaded first,
 an S4 generic that a package has made of one, as Matrix and Bioconductor do, gets a method for device arrays.
 
+They differ from base R's only to code that inspects them, as printing one or \code{\link[=trace]{trace()}} does.
+
 Your own package reaches the masks by \code{importFrom(cudamatrix, svd)} or \code{cudamatrix::svd()}. Those of
 \code{identical()} and \code{is.vector()} are on the search path only.
 }

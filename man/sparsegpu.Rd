@@ -20,17 +20,20 @@ matrix, and \code{as.matrix()} gives a dense device matrix. A matrix holds up to
 double or single precision or logical.
 }
 \details{
-The functions below make no dense copy unless their result is dense. Others, such as \code{svd}, either
-call \code{as.matrix()} themselves or need you to.\tabular{ll}{
-   Group \tab Functions \cr
-   Products \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, with sparse, dense and vector operands \cr
-   Element-wise \tab the groups \link{Ops} and \link{Math}, \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite} \cr
-   Reductions \tab the group \link{Summary}, \code{mean}, \code{anyNA}, \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans}, \code{norm} \cr
-   Indexing \tab \code{[}, \code{[[}, \verb{[<-}, \code{which}, \code{diag}, \verb{diag<-} \cr
-   Shape \tab \code{t}, \code{cbind}, \code{rbind}, \verb{dimnames<-}, \code{isSymmetric} \cr
-   Systems \tab \code{solve}, and the \link[=cggpu]{iterative solvers} \cr
+The functions listed below and the \link[=cggpu]{iterative solvers} make no dense copy unless their
+result is dense. Others, such as \code{svd}, either
+call \code{as.matrix()} themselves or need you to.
+}
+\section{On the device}{
+\tabular{ll}{
+   Topic \tab Functions \cr
+   Element-wise \tab the group \link{Ops}, the group \link{Math}, \code{is.na}, \code{is.nan}, \code{is.finite}, \code{is.infinite} \cr
+   Reductions and order \tab the group \link{Summary}, \code{anyNA}, \code{mean}, \code{rowSums}, \code{colSums}, \code{rowMeans}, \code{colMeans} \cr
+   Subscripts and shape \tab \code{[}, \code{[[}, \verb{[<-}, \verb{[[<-}, \code{which}, \code{diag}, \verb{diag<-}, \code{c}, \code{cbind}, \code{rbind}, \code{t} \cr
+   Linear algebra \tab \code{\%*\%}, \code{crossprod}, \code{tcrossprod}, \code{solve}, \code{isSymmetric}, \code{norm} \cr
 }
 }
+
 \section{Sparse or dense}{
 
 An element-wise result is sparse if the operation maps 0 to 0, as \code{S * 2}, \code{S > 1} and \code{abs(S)} do,

@@ -30,7 +30,8 @@ static cm_status check_usable(void) {
   return CM_OK;
 }
 
-// An error that comes back after it has been cleared is one that stays for good.
+// Most CUDA errors go away once read. One that comes back is a fault that lasts until the process
+// ends.
 static void look_for_fault(void) {
   cudaGetLastError();
   if (cm_cuda.stream != NULL && cudaStreamSynchronize(cm_cuda.stream) != cudaSuccess) {

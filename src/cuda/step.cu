@@ -8,7 +8,7 @@ constexpr int THREADS = 256;
 constexpr int MOST_BLOCKS = 4096;
 constexpr int RESIDENT_THREADS = 512;
 constexpr int MOST_CACHED_BANDS = 7;
-// Of blocks' sums, by one lane.
+// How many of the blocks' partial sums one lane loads at a time.
 constexpr int LOADS_AT_ONCE = 12, RESIDENT_LOADS = 5;
 
 using Sums = double[CM_MOST_SUMS];

@@ -4,9 +4,9 @@
 constexpr int TILE = 32;
 constexpr int TILE_COLUMNS_AT_ONCE = 8;
 
-enum Mode { TRANSPOSE, REFLECT, REFLECT_AND_CLEAR };
+enum Mode { TRANSPOSE, SYMMETRIZE, SYMMETRIZE_AND_CLEAR };
 
-// When reflecting, `from` and `to` are one matrix, and only what is below its diagonal moves.
+// To symmetrize, `from` and `to` are one matrix, and only what is below its diagonal moves.
 template <typename Bits>
 static __global__ void transpose_kernel(Bits *from, Bits *to, int64_t rows, int64_t cols,
                                         unsigned tiles_down, Mode mode) {
@@ -33,7 +33,7 @@ static __global__ void transpose_kernel(Bits *from, Bits *to, int64_t rows, int6
     if (moves(top + k, left + threadIdx.x)) {
       to[left + threadIdx.x + (top + k) * cols] = tile[threadIdx.x][k];
     }
-    if (mode == REFLECT_AND_CLEAR && moves(top + threadIdx.x, left + k)) {
+    if (mode == SYMMETRIZE_AND_CLEAR && moves(top + threadIdx.x, left + k)) {
       from[top + threadIdx.x + (left + k) * rows] = 0;
     }
   }
@@ -64,5 +64,5 @@ cm_status cm_cuda_transpose(cm_type type, cm_block from, void *to) {
 }
 
 cm_status cm_cuda_symmetrize(cm_type type, cm_block a, bool clear_lower) {
-  return launch(type, a, a.data, clear_lower ? REFLECT_AND_CLEAR : REFLECT);
+  return launch(type, a, a.data, clear_lower ? SYMMETRIZE_AND_CLEAR : SYMMETRIZE);
 }

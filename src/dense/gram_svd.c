@@ -40,7 +40,8 @@ static cm_status largest_eigenvalue(cm_matrix gram, cm_array *factor, double *ou
   return CM_OK;
 }
 
-// Costs a small part of the eigenvectors' time, which it saves for a hopeless matrix.
+// Refuses a matrix that is too ill-conditioned for this method, in a small part of the time that
+// its eigenvectors would take.
 static cm_status check_condition(cm_matrix gram) {
   cm_array *factor = NULL;
   double largest = 0, largest_of_inverse = 0;

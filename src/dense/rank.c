@@ -5,7 +5,8 @@
 #include "graph/reduce.h"
 #include "graph/transfer.h"
 
-// Settles the usual case without a download. A NaN or an overflow counts as doubt.
+// Proves on the device that no column is dependent, which is the usual case. If a NaN or an
+// overflow gets in the way it yields false, and the host decides.
 static cm_status keeps_every_column(cm_matrix r, int64_t order, double tolerance, bool *out) {
   cm_array *diagonal = cm_cast(cm_slice(r.array, 0, order, r.rows + 1), CM_DOUBLE);
   cm_array *relative = cm_binary(CM_OP_DIVIDE, cm_upper_triangle(r.array, r.rows, order, order),

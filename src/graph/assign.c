@@ -19,7 +19,8 @@ static double patch_bytes_after(const cm_array *x, const cm_places *places) {
   return x->patch_bytes + PATCH_OVERHEAD_BYTES + (double)places->length * (double)each;
 }
 
-// Patches may add up to the array's size. Then one copy is paid for by the copies it saved.
+// Old versions keep patches: the elements that were overwritten. Once those add up to the array's
+// size, the next assignment copies it instead, which bounds both their memory and the average cost.
 static bool can_supersede(const cm_array *x, cm_type type, const cm_places *places,
                           const cm_array *values) {
   return x->kind == CM_STORED && x->type == type && x->readers == 0 && x != values &&

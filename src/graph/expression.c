@@ -31,7 +31,8 @@ cm_type cm_common_type(cm_array *const *arrays, int count) {
   return strong == CM_SINGLE ? CM_SINGLE : all;
 }
 
-// Past 2^53 a double is no exact count either.
+// Whether single precision would change an integer, or take a host number out of range. A whole
+// number beyond 2^53 is rounded even as a double, so it does not count as an integer.
 static bool is_spoilt_by_single(const cm_array *x) {
   if (x->kind != CM_CONSTANT || !x->weak) {
     return x->type == CM_INTEGER;
@@ -126,9 +127,9 @@ cm_array *cm_recycle(cm_array *x, int64_t length) {
   return cm_view(x, map, length);
 }
 
-// Programs never meet a superseded or deferred array, so running one needs no memory. And a graph
-// has its own constants, since one that was stored later would take a slot that had not been
-// counted.
+// A superseded or deferred operand is stored now, so that running the program later needs no
+// memory. A constant is copied: if the original were stored later, it would take a slot for which
+// the program has no room.
 static cm_array *as_input(cm_array *x) {
   if (x->kind == CM_CONSTANT) {
     return cm_constant(x->value, x->type, x->length);

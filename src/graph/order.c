@@ -26,7 +26,7 @@ static cm_array *directed(cm_array *x, bool decreasing) {
   return decreasing ? cm_unary(CM_OP_NEGATE, x) : x;
 }
 
-// Missing values all tie, so they get the same bits. The two zeros tie in the back end.
+// NA and NaN must tie, so both become one NaN. The back end already takes -0 and 0 as equal.
 static cm_array *sorted_keys(cm_array *x, bool decreasing, const cm_array *followers) {
   cm_array *present = directed(cm_cast(x, CM_DOUBLE), decreasing);
   cm_array *keys = cm_copy(cm_ifelse(cm_unary(CM_OP_IS_NA, x), cm_number(NAN), present));

@@ -71,8 +71,9 @@ static void run_collector(cm_collector collect, bool full) {
   last_collection.not_before = start + ROUTINE_COLLECTION_SHARE * usual;
 }
 
-// The next call will probably ask for as much as the last. The cap means that any collection that
-// is not poor ends the excess.
+// Counts the latest request a second time, as the next call will probably repeat it. That share is
+// capped at what a good collection leaves free, so that such a collection always gets under the
+// budget.
 static bool is_over_budget(void) {
   return live_bytes() + fmin(cm_latest_request(), LEAST_FREE_PART * budget()) > budget();
 }

@@ -94,7 +94,9 @@ static cm_status take_resolved(SEXP axis, cm_subscript *out) {
     out->positions = cm_operand(positions);
     CM_NEED(out->positions);
   }
-  return out->largest >= 0 ? CM_OK : cm_fail(CM_INVALID, "subscript too large");
+  return out->largest >= 0 && (double)out->largest <= LARGEST_POSITION
+             ? CM_OK
+             : cm_fail(CM_INVALID, "subscript too large");
 }
 
 cm_status cm_take_selection(SEXP x, SEXP subscripts, bool resolved, bool may_stretch,

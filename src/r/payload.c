@@ -272,7 +272,8 @@ static int integer_element(SEXP payload, R_xlen_t i) {
   return INTEGER(current_host_copy(payload))[i];
 }
 
-// Because of the pin, a wrapper asks for a shallow copy before every write.
+// The pin makes every payload look shared, so R's wrapper asks for a shallow copy before each
+// write. A payload that is not really shared returns itself.
 static SEXP duplicate_payload(SEXP payload, Rboolean deep) {
   if (!deep && !is_shared(payload)) {
     return payload;

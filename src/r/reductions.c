@@ -5,7 +5,8 @@
 #include "graph/reduce.h"
 #include "r/handle.h"
 
-// A pass that is not the `last` of one R function does not count as a use of `x`.
+// An expression is stored at its second use. One R function may make several passes over it, and
+// only its `last` counts as a use.
 static SEXP reduce_whole(SEXP x, cm_reducer reducer, bool skip_missing, bool last) {
   cm_array *array = cm_operand(x);
   double out = 0;

@@ -5,7 +5,8 @@
 #include "r/shape.h"
 
 SEXP cm_new_handle(cm_array *array) {
-  // Only what stands for a host scalar may be weak.
+  // A host scalar loses its weakness here: once R holds it as a device array, it promotes like any
+  // other.
   array = array != NULL ? cm_cast(array, array->type) : NULL;
   return array != NULL ? cm_new_wrapper(array) : NULL;
 }

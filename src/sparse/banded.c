@@ -49,7 +49,8 @@ cm_status cm_is_symmetric(cm_banded a, bool *out) {
                     out);
 }
 
-// A product that has given its memory away is in use a second time, and so is worth keeping.
+// A product with no memory has already given it to one sum. So this is its second use, and it is
+// better computed once and stored.
 static bool can_add(const cm_array *product, const cm_array *addend) {
   return product->inputs[ADDEND] == NULL && product->data != NULL && addend != product &&
          addend->kind != CM_CONSTANT && addend->type == product->type &&

@@ -5,8 +5,9 @@
 #include "graph/reduce.h"
 #include "sparse/krylov_state.h"
 
-// Iterations issued without waiting. They can be more if no library call comes between the steps,
-// as those run even after a stop.
+// How many iterations are issued before waiting to see whether the run has stopped. Our own steps
+// do nothing after a stop, but library calls still run, so a batch with none of those can be
+// longer.
 #define SMALLEST_BATCH 4
 #define LARGEST_BATCH 32
 #define UNBROKEN_FACTOR 4
@@ -93,7 +94,7 @@ static cm_status run_batch(cm_solver *s) {
   const bool unbroken = cm_has_bands(s) && s->lower == NULL;
   const int64_t before = s->scalars.iteration;
   const int64_t wanted = cm_smaller(SMALLEST_BATCH + before / 4, LARGEST_BATCH);
-  // Such bands run a batch in one short kernel, which ends at a stop.
+  // With so few elements a whole batch is one kernel, which returns at a stop, so it can be long.
   const bool small = unbroken && s->problem.a.banded.diagonals->length <= CM_LONGEST_RESIDENT;
   const int64_t size = small ? CM_HISTORY_LENGTH - 2 : wanted * (unbroken ? UNBROKEN_FACTOR : 1);
   const int64_t count = cm_smaller(size, s->problem.most - before);
@@ -191,7 +192,7 @@ cm_status cm_iterate(const cm_problem *problem, cm_solution *out) {
   double start_size = 0;
   CM_TRY(cm_norm2(problem->b, &s.size));
   CM_TRY(s.size == 0 ? cm_norm2(problem->start, &start_size) : CM_OK);
-  // Exact, and keeps the sums of squares in range.
+  // Scaling by a power of two is exact, and keeps the sums of squares in range.
   const double scale = cm_unit_scale(s.size + start_size);
   s.size *= scale;
   s.problem.b = cm_store(cm_cast(cm_times(cm_cast(problem->b, CM_DOUBLE), scale), type));

@@ -42,7 +42,7 @@ static bool is_stuck(const cm_trend *trend, const cm_problem *problem, double fi
          (no_lower && trend->low < sqrt(cm_epsilon(problem->b->type)) * first);
 }
 
-// Each window is as long as all before it.
+// Progress is judged over windows of iterations, each as long as all the earlier ones together.
 static void close_window(cm_trend *trend, const cm_problem *problem, double first) {
   if (trend->window_end > 0 && is_stuck(trend, problem, first)) {
     trend->verdict =

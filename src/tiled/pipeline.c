@@ -36,7 +36,7 @@ static void add_transfer(batch *to, const cm_host_job *job, const station *stati
                                            stations[role].buffers[0], role == CM_RESULT);
 }
 
-// Shows the start of a buffer as a matrix.
+// A matrix of the tile's shape on the buffer's memory. `alias` owns nothing.
 static cm_matrix block_of(const cm_array *buffer, cm_tile tile, cm_type type, cm_array *alias) {
   *alias = (cm_array){.type = type,
                       .length = tile.rows * tile.cols,

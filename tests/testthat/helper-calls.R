@@ -74,7 +74,7 @@ base_calls <- c(
     qr.solve(X, y), chol(S, pivot = TRUE), eigen(M), dpois(counts, 2), dbinom(counts, 9, 0.5), pbinom(counts, 9, 0.5),
     ifelse(v > 0.5, v, w), which(v > 0.5), sweep(M, 2, v, "*"), apply(M, 1, sum), max.col(M, "first"),
     rep(v, 2, each = 2), matrix(v, 2, 3), M[i, 2:4], v[i], v[[2]], `[<-`(M, i, 2, 7), `[<-`(v, i, 7), `diag<-`(M, v),
-    mahalanobis(M, v, S),
+    `[<-`(v, 7, 7), `[<-`(v, 9, 7), mahalanobis(M, v, S),
     rowsum(M, c(1, 2, 1, 2, 1, 2)), kmeans(X, X[1:2, ], 10, algorithm = "Lloyd"), round(v, 2), `dim<-`(v, 2:3),
     cor(M, S, "pairwise", "spearman"), P %*% M, D %*% v + w, P %*% P, crossprod(P, v), P + D, P * 2, P[i, 2:4],
     solve(P, v), solve(D, v)

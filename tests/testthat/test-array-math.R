@@ -160,3 +160,10 @@ test_that("sweep, outer and kronecker agree with base R", {
   }
   expect_like_base(function(x) outer(x, x, paste), 1:2, implicit = "allow")
 })
+
+test_that("further arguments reach the user's function, whatever their names", {
+  f <- function(a, b, c, dim) a * c + b * dim
+  expect_like_base(function(x) outer(x, x, f, c = 2, dim = 3), c(1, 2))
+  expect_like_base(function(x) kronecker(x, x, f, c = 2, dim = 3), diag(2))
+  expect_like_base(function(x) sweep(x, 1, 1:2, f, TRUE, 2, dim = 3), diag(2))
+})

@@ -57,7 +57,7 @@ test_that("row and column reductions agree with base R on every shape", {
   set.seed(3)
   shapes <- list(
     c(1, 1), c(0, 3), c(3, 0), c(5, 3), c(9, 300), c(131, 9), c(5, 16), c(300, 17), c(257, 129), c(3, 40001),
-    c(10, 8300), c(40001, 3)
+    c(10, 8300), c(40001, 3), c(1, 700), c(32, 64), c(61, 2047), c(2, 2048)
   )
   for (shape in shapes) {
     x <- random_matrix(shape[[1]], shape[[2]])

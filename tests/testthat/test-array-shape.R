@@ -50,7 +50,9 @@ test_that("c, cbind and rbind agree with base R", {
       expect_like_base(function(x, y) cbind(x, y), x, y, on = either_side)
       expect_like_base(function(x, y) rbind(x, 1L, last = y), x, y, on = either_side)
     }
-    for (level in 0:2) expect_like_base(function(x) cbind(x, x + 1, x + 1234567, deparse.level = level), x, info = level)
+    for (level in 0:2) {
+      expect_like_base(function(x) cbind(x, x + 1, x + 1234567, deparse.level = level), x, info = level)
+    }
   }
   expect_like_base(function(x) c(x, x, use.names = FALSE), c(a = 1))
 })

@@ -70,7 +70,7 @@ test_that("Matrix takes device arrays where it takes ordinary ones", {
   calls <- alist(
     Diagonal(x = colSums(A)), sparseMatrix(which(v > 0), 1:3, x = v), dense[v > 1, ], sparse[v > 1, v > 1],
     sparse[which(v > 1), ], `[<-`(dense, 1, , value = v), as(A, "CsparseMatrix"), Matrix(A), triu(A), bdiag(A, A),
-    all.equal(sparse, creategpu(sparse))
+    all.equal(sparse, creategpu(sparse)), is.object((sparse * v)@x)
   )
   for (packages in in_both_orders("Matrix")) expect_identical(on_both_sides(packages, calls), character())
 })
