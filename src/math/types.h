@@ -19,9 +19,9 @@
 typedef enum { CM_TYPES(CM_TYPE_ID) } cm_type;
 #undef CM_TYPE_ID
 
-#define CM_ONE_MORE(...) +1
-enum { CM_TYPE_COUNT = 0 CM_TYPES(CM_ONE_MORE) };
-#undef CM_ONE_MORE
+#define CM_TYPE_SLOT(id, ...) CM_SLOT_OF_##id,
+enum { CM_TYPES(CM_TYPE_SLOT) CM_TYPE_COUNT };
+#undef CM_TYPE_SLOT
 
 // Chooses among the routines or kernels that exist once for each floating type. A new floating
 // type adds an argument here, so that no such choice compiles until it has been extended.
