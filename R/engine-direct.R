@@ -1,9 +1,11 @@
 # The short ways to C, for calls whose R code would cost far more than the work.
 
-# The S3 methods of these names start with this code, which has the arguments of the row's `formals`. If it
+# The methods of these names start with this code, which has the arguments of the row's `formals`. If it
 # yields NULL, as it does for any but the common forms, the row runs as usual.
 first_attempts <- alist(
   Ops = if (!missing(e2)) .Call(C_operator, .Generic, e1, e2),
+  Math = if (...length() == 0) .Call(C_math_of_reals, .Generic, x),
+  "%*%" = if (inherits(x, "gpuarray")) .Call(C_product, x, y, FALSE, FALSE),
   "[" = .Call(C_extract, x, .External2(C_subscripts, omitted), FALSE, drop),
   "[[" = if (missing(exact)) .Call(C_element, x, .External2(C_subscripts, omitted), FALSE),
   "[<-" = if (!missing(value)) .Call(C_replace, x, .External2(C_subscripts, omitted), FALSE, value),

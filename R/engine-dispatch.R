@@ -9,6 +9,7 @@
 #
 # `device` names the arguments that may be on the device, in the order in which base R evaluates them.
 # The default is the first. `dense` runs only if those in `operands` are plain numbers, on either side.
+# `classes` are those that count as on the device. `like` has the arguments of a primitive that shows none.
 #
 # `reach` says how a call gets here:
 #   "S3"      base R dispatches, from version `since`. Before that the package masks the function.

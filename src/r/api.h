@@ -30,6 +30,7 @@
   X(cast, 2)                                                                                       \
   X(apply, 3)                                                                                      \
   X(operator, 3)                                                                                   \
+  X(math_of_reals, 2)                                                                              \
   X(select, 2)                                                                                     \
   X(extract, 4)                                                                                    \
   X(element, 3)                                                                                    \

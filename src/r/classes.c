@@ -93,6 +93,12 @@ bool cm_has_foreign_class(SEXP x) {
   return !Rf_inherits(x, "gpuarray");
 }
 
+bool cm_is_last_to_dispatch(SEXP x) {
+  SEXP classes = Rf_getAttrib(x, R_ClassSymbol);
+  return cm_is_device_array(x) && (classes == cm_r_fitting_class(x) ||
+                                   is_own_class(STRING_ELT(classes, XLENGTH(classes) - 1)));
+}
+
 // For each class of a device array, whether it is not one that cm_classify() gives.
 SEXP cm_r_are_foreign_classes(SEXP classes) {
   SEXP out = Rf_allocVector(LGLSXP, XLENGTH(classes));

@@ -11,6 +11,9 @@ SEXP cm_classify(SEXP fresh);
 void cm_declassify(SEXP fresh);
 // Whether `x` has a class before or after ours, or instead of ours.
 bool cm_has_foreign_class(SEXP x);
+// Whether `x` is a device array with no class after ours. Any in front has had its turn to
+// dispatch.
+bool cm_is_last_to_dispatch(SEXP x);
 SEXP cm_precision_symbol(void);
 
 #endif

@@ -1,4 +1,4 @@
-// The entry point of binary operators, with the rules of ?Arithmetic and ?Comparison for the
+// The entry points of operators, with the rules of ?Arithmetic and ?Comparison for the
 // result's attributes. These run for every operator of an expression, so they are in C.
 #include "graph/expression.h"
 #include "r/handle.h"
@@ -82,4 +82,15 @@ SEXP cm_r_operator(SEXP name, SEXP first, SEXP second) {
   }
   UNPROTECT(1);
   return out;
+}
+
+// A function of the group Math that is one operator, or else R's NULL. Whole numbers are left to R,
+// whose versions differ in the type of the result.
+SEXP cm_r_math_of_reals(SEXP name, SEXP x) {
+  cm_op op = CM_OP_COPY;
+  if (TYPEOF(x) != REALSXP || !cm_is_operand(x) ||
+      cm_find_operator(cm_as_name(name), 1, &op) != CM_OK) {
+    return R_NilValue;
+  }
+  return cm_wrap_like(cm_unary(op, cm_operand(x)), x);
 }

@@ -64,11 +64,11 @@ static cm_status set_names(SEXP fresh, SEXP x, cm_subscript *axis) {
 }
 
 SEXP cm_r_extract(SEXP x, SEXP subscripts, SEXP resolved, SEXP drop) {
-  if (!cm_is_operand(x)) {
+  if (!cm_is_last_to_dispatch(x)) {
     return R_NilValue;
   }
   if (Rf_length(subscripts) == 1 && Rf_inherits(VECTOR_ELT(subscripts, 0), "cudamatrix_omitted")) {
-    return cm_wrap_like(cm_operand(x), x);
+    return cm_is_operand(x) ? cm_wrap_like(cm_operand(x), x) : R_NilValue;
   }
   cm_selection selection;
   if (cm_take_selection(x, subscripts, cm_as_flag(resolved), false, &selection) != CM_OK) {
@@ -107,7 +107,7 @@ static bool are_single_numbers(SEXP subscripts) {
 
 // As x[[...]].
 SEXP cm_r_element(SEXP x, SEXP subscripts, SEXP resolved) {
-  if (!cm_is_operand(x) || !(cm_as_flag(resolved) || are_single_numbers(subscripts))) {
+  if (!cm_is_last_to_dispatch(x) || !(cm_as_flag(resolved) || are_single_numbers(subscripts))) {
     return R_NilValue;
   }
   cm_selection selection;

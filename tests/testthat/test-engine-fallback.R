@@ -98,6 +98,7 @@ test_that("a class in front of ours runs its own method once, and is kept", {
   expect_like_base(function(x) 1 - subclass(x, "doubling"), c(1, 2), implicit = "allow")
   expect_like_base(function(x) exp(subclass(x, "plain")), c(1, 2), implicit = "allow")
   expect_like_base(function(x) replace(I(x), 1, 0), c(1, 2), implicit = "allow")
+  expect_like_base(function(x) list(I(x)[2:3], I(x)[[2]]), c(1, 2, 4))
 })
 
 test_that("a class after ours runs its own method, and is kept", {

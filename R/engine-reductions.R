@@ -1,0 +1,41 @@
+# The engine's reductions, scans, sorts and searches.
+
+# Applies a reducer of src/math/tally.h. A pass that is not the `last` of one R function does not count as
+# a use of `x`.
+reduce <- function(x, reducer, na_rm = FALSE, last = TRUE) .Call(C_reduce, x, reducer, na_rm, last)
+
+reduce_lines <- function(x, reducer, shape, by_row, na_rm = FALSE, type = real_type(x)) {
+  .Call(C_reduce_lines, x, reducer, na_rm, as.double(shape), by_row, type)
+}
+
+column_totals <- function(x, dim, reducer = "sum", na_rm = FALSE) reduce_lines(x, reducer, dim, FALSE, na_rm, "double")
+
+column_sizes <- function(x) .Call(C_column_sizes, x)
+
+all_finite <- function(x) reduce(map("is.finite", x), "all", last = FALSE) == 1
+
+# Free of overflow and underflow.
+euclidean_norm <- function(x) .Call(C_norm2, x)
+
+dot_product <- function(x, y) .Call(C_dot, x, y)
+
+# Of absolute values.
+largest_line_sum <- function(x, by_row) .Call(C_largest_line_sum, x, by_row)
+
+# With no `y`, the lower triangle for `x` with itself.
+distances <- function(metric, x, y = NULL) .Call(C_distances, metric, x, y)
+
+# As cumsum() and its kin.
+accumulate <- function(x, reducer) .Call(C_scan, x, reducer)
+
+true_positions <- function(mask) .Call(C_which, mask)
+
+first_true <- function(mask) host_vector(take(true_positions(mask), 1))
+
+# Both are stable, and put missing values last.
+sort_values <- function(x, decreasing) .Call(C_sort, x, decreasing)
+
+order_values <- function(x, decreasing) .Call(C_order, x, decreasing)
+
+# The first position, from `from` up to `to`, at which the sorted table reaches each wanted value.
+search_sorted <- function(table, wanted, from = NULL, to = NULL) .Call(C_search, table, wanted, from, to)
