@@ -63,8 +63,9 @@ with_resolved_function <- function(formals, dispatch) {
   }
   wanted <- quote(!missing(FUN) && !is.function(FUN))
   if (identical(formals$FUN, "*")) wanted <- bquote(.(wanted) && !identical(FUN, "*"))
-  # match.fun() takes twice as long.
-  found <- quote(if (is.character(FUN)) get(FUN, envir = parent.frame(), mode = "function") else match.fun(FUN))
+  # For a string, match.fun() and even get() would take a quarter of a small call's time.
+  by_name <- bquote(.Call(.(own_object(quote(C_find_function))), FUN, parent.frame()))
+  found <- bquote(if (is.character(FUN) && length(FUN) == 1) .(by_name) else match.fun(FUN))
   call("{", bquote(if (.(wanted)) FUN <- .(found)), dispatch)
 }
 

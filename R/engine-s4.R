@@ -43,6 +43,8 @@ with_twin_links <- function(definition, twin) {
     link@distance <- twin_distance + onward@distance
     definition@contains[[name]] <- link
   }
+  # Dispatch goes by this order before it looks at distances.
+  definition@contains <- definition@contains[base::order(vapply(definition@contains, methods::slot, 1, "distance"))]
   definition
 }
 

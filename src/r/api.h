@@ -100,6 +100,7 @@
   X(result_type, 2)                                                                                \
   X(tripwire, 0)                                                                                   \
   X(counters, 0)                                                                                   \
+  X(find_function, 2)                                                                              \
   X(fitting_class, 1)                                                                              \
   X(are_foreign_classes, 1)                                                                        \
   X(holds_device_array, 1)                                                                         \

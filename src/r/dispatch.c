@@ -108,3 +108,7 @@ SEXP cm_r_dispatch(SEXP call, SEXP op, SEXP arguments, SEXP frame) {
   UNPROTECT(1);
   return out;
 }
+
+SEXP cm_r_find_function(SEXP name, SEXP environment) {
+  return Rf_findFun(Rf_installTrChar(STRING_ELT(name, 0)), environment);
+}

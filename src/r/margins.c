@@ -66,10 +66,12 @@ SEXP cm_r_reduce_margin(SEXP name, SEXP x, SEXP na_rm, SEXP dims) {
 // Whether `function` is one of the four arithmetic operators, or its name.
 static bool find_arithmetic(SEXP function, cm_op *op) {
   static const char *const names[] = {"-", "/", "*", "+"};
+  static SEXP functions[sizeof names / sizeof *names];
   const bool is_name = TYPEOF(function) == STRSXP && XLENGTH(function) == 1;
   for (size_t k = 0; k < sizeof names / sizeof *names; k++) {
-    if (is_name ? strcmp(cm_as_name(function), names[k]) == 0
-                : function == Rf_findFun(Rf_install(names[k]), R_BaseEnv)) {
+    functions[k] =
+        functions[k] != NULL ? functions[k] : Rf_findFun(Rf_install(names[k]), R_BaseEnv);
+    if (is_name ? strcmp(cm_as_name(function), names[k]) == 0 : function == functions[k]) {
       return cm_find_operator(names[k], 2, op) == CM_OK;
     }
   }
