@@ -35,7 +35,7 @@ static cm_status run(cm_blas_routine routine, cm_blas_call call, cm_matrix a, cm
   call.a = cm_block_of(a);
   call.b = cm_block_of(b);
   call.c = cm_block_of(c);
-  return c.array->length > 0 ? cm_device.backend->blas(routine, &call) : CM_OK;
+  return c.array->length > 0 ? cm_backend_in_order()->blas(routine, &call) : CM_OK;
 }
 
 cm_array *cm_blas_update(cm_blas_routine routine, cm_blas_call call, cm_matrix a, cm_matrix b,

@@ -26,12 +26,12 @@ cm_status cm_cholesky(cm_array *a, int64_t n, cm_array **factor) {
   const cm_matrix work = transposed_copy(a, n);
   CM_NEED(work.array);
   int info = 0;
-  CM_TRY(cm_device.backend->cholesky(work.array->type, cm_block_of(work), &info));
+  CM_TRY(cm_backend_in_order()->cholesky(work.array->type, cm_block_of(work), &info));
   if (info > 0) {
     CM_TRY(check_finite(a));
     return cm_fail(CM_INVALID, "the leading minor of order %d is not positive definite", info);
   }
-  CM_TRY(cm_device.backend->symmetrize(work.array->type, cm_block_of(work), true));
+  CM_TRY(cm_backend_in_order()->symmetrize(work.array->type, cm_block_of(work), true));
   *factor = work.array;
   // A missing or infinite value anywhere in the triangle ends up on the diagonal.
   return check_finite(cm_slice(work.array, 0, n, n + 1));
@@ -87,7 +87,7 @@ static cm_status add_column(pivoting *p, int64_t j) {
                                .a = columns_of_lower(p, first, earlier),
                                .b = {weights->data, earlier, 1},
                                .c = columns_of_lower(p, j, 1)};
-    CM_TRY(cm_device.backend->blas(CM_GEMV, &call));
+    CM_TRY(cm_backend_in_order()->blas(CM_GEMV, &call));
   }
   const double *column = cm_host_copy(cm_slice(p->lower, j * n, n, 1));
   CM_NEED(column);
@@ -123,7 +123,7 @@ cm_status cm_pivoted_cholesky(cm_array *a, int64_t n, double tolerance, cm_array
   const cm_matrix rest = transposed_copy(a, n);
   CM_NEED(rest.array);
   const cm_type type = rest.array->type;
-  CM_TRY(cm_device.backend->symmetrize(type, cm_block_of(rest), false));
+  CM_TRY(cm_backend_in_order()->symmetrize(type, cm_block_of(rest), false));
   CM_TRY(check_finite(rest.array));
   pivoting p = {n,
                 rest.array,

@@ -19,5 +19,5 @@ cm_array *cm_distances(cm_metric metric, cm_matrix x, cm_matrix y, bool packed) 
   }
   const cm_distance_call call = {metric, type,          packed,        x.rows,   y.rows,
                                  x.cols, x.array->data, y.array->data, out->data};
-  return cm_device.backend->distances(&call) == CM_OK ? out : NULL;
+  return cm_backend_in_order()->distances(&call) == CM_OK ? out : NULL;
 }

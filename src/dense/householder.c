@@ -65,7 +65,7 @@ cm_status cm_householder(cm_matrix a, cm_type type, cm_reflectors *out) {
   CM_NEED(work.array);
   cm_array *tau = cm_new_stored(type, cm_smaller(a.rows, a.cols));
   CM_NEED(tau);
-  CM_TRY(cm_device.backend->qr(type, cm_block_of(work), tau->data));
+  CM_TRY(cm_backend_in_order()->qr(type, cm_block_of(work), tau->data));
   return convert_to_linpack(work, tau, scales, out);
 }
 

@@ -14,7 +14,7 @@ static cm_status multiply_vector(cm_blas_call call, cm_matrix a, cm_matrix x) {
   call.m = a.rows;
   call.n = a.cols;
   call.b = cm_block_of(x);
-  return cm_device.backend->blas(CM_GEMV, &call);
+  return cm_backend_in_order()->blas(CM_GEMV, &call);
 }
 
 static cm_status scale(cm_array *c, double beta) {
@@ -60,15 +60,15 @@ cm_status cm_multiply_into(double alpha, cm_matrix a, cm_matrix b, double beta, 
   if (call.m == 1) {
     return multiply_vector(call, cm_flipped(b), a);
   }
-  return cm_device.backend->blas(CM_GEMM, &call);
+  return cm_backend_in_order()->blas(CM_GEMM, &call);
 }
 
 // The product of a matrix with its own transpose is symmetric to the last bit, as in base R.
 cm_status cm_gram_into(cm_matrix a, double beta, cm_array *c) {
   cm_blas_call call = product_call(cm_flipped(a), a, c);
   call.beta = beta;
-  CM_TRY(cm_device.backend->blas(call.n >= SYRK_FROM ? CM_SYRK : CM_GEMM, &call));
-  return cm_device.backend->symmetrize(c->type, call.c, false);
+  CM_TRY(cm_backend_in_order()->blas(call.n >= SYRK_FROM ? CM_SYRK : CM_GEMM, &call));
+  return cm_backend_in_order()->symmetrize(c->type, call.c, false);
 }
 
 cm_array *cm_product(cm_matrix a, cm_matrix b) {

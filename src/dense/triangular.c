@@ -22,7 +22,7 @@ static cm_status substitute(cm_triangle t, cm_array *b, bool right) {
                              .alpha = 1,
                              .a = cm_block_of(t.matrix),
                              .c = c};
-  return cm_device.backend->blas(count == 1 && !right ? CM_TRSV : CM_TRSM, &call);
+  return cm_backend_in_order()->blas(count == 1 && !right ? CM_TRSV : CM_TRSM, &call);
 }
 
 cm_status cm_substitute(cm_triangle t, cm_array *b) { return substitute(t, b, false); }

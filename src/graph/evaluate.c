@@ -33,7 +33,7 @@ static bool as_move(const cm_array *x, const cm_destination *to, cm_move *out) {
 static cm_status run_program(cm_array *x, const cm_destination *to) {
   cm_program program;
   cm_compile(x, &program);
-  return cm_device.backend->store(&program, to);
+  return cm_backend_in_order()->store(&program, to);
 }
 
 static cm_status run_each(cm_array *const *arrays, const cm_destination *to, int count) {
@@ -47,12 +47,12 @@ static cm_status run_each(cm_array *const *arrays, const cm_destination *to, int
     const bool is_move = as_move(arrays[k], &to[k], &moves[waiting]);
     waiting += is_move;
     if (waiting == CM_MOST_MOVES || (waiting > 0 && !is_move)) {
-      CM_TRY(cm_device.backend->move(moves, waiting));
+      CM_TRY(cm_issue_moves(moves, waiting));
       waiting = 0;
     }
     CM_TRY(is_move ? CM_OK : run_program(arrays[k], &to[k]));
   }
-  return waiting > 0 ? cm_device.backend->move(moves, waiting) : CM_OK;
+  return waiting > 0 ? cm_issue_moves(moves, waiting) : CM_OK;
 }
 
 static cm_status run(cm_array *x, const cm_destination *to) { return run_each(&x, to, 1); }
@@ -63,7 +63,7 @@ static cm_status fill(cm_array *out, cm_array *x) {
   if (rows >= TILED_TRANSPOSE_FROM && cols >= TILED_TRANSPOSE_FROM &&
       cm_transposed_source(x, rows, cols) != NULL) {
     const cm_block source = {x->inputs[0]->data, cols, rows};
-    return cm_device.backend->transpose(x->type, source, out->data);
+    return cm_backend_in_order()->transpose(x->type, source, out->data);
   }
   const cm_destination to = cm_whole_of(out);
   return run(x, &to);

@@ -16,7 +16,7 @@ cm_array *cm_which(cm_array *mask) {
   }
   cm_array *out = cm_new_stored(CM_DOUBLE, (int64_t)count);
   if (out == NULL ||
-      (count > 0 && cm_device.backend->which(mask->data, mask->length, out->data) != CM_OK)) {
+      (count > 0 && cm_backend_in_order()->which(mask->data, mask->length, out->data) != CM_OK)) {
     return NULL;
   }
   return as_index(out, mask->length);
@@ -34,7 +34,7 @@ static cm_array *sorted_keys(cm_array *x, bool decreasing, const cm_array *follo
     return keys;
   }
   double *moving = followers != NULL ? followers->data : NULL;
-  return cm_device.backend->sort(keys->data, moving, keys->length) == CM_OK ? keys : NULL;
+  return cm_backend_in_order()->sort(keys->data, moving, keys->length) == CM_OK ? keys : NULL;
 }
 
 cm_array *cm_sort(cm_array *x, bool decreasing) {
@@ -75,5 +75,5 @@ cm_array *cm_search(cm_array *table, cm_array *wanted, cm_array *from, cm_array 
                                .from = bounded ? from->data : NULL,
                                .to = bounded ? to->data : NULL,
                                .out = out->data};
-  return cm_device.backend->search(&call) == CM_OK ? out : NULL;
+  return cm_backend_in_order()->search(&call) == CM_OK ? out : NULL;
 }

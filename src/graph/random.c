@@ -36,5 +36,5 @@ cm_array *cm_sample(const char *sampler, cm_sampling sampling, cm_array *const *
     return out;
   }
   sampling.out = out->data;
-  return cm_device.backend->sample(&sampling) == CM_OK ? out : NULL;
+  return cm_backend_in_order()->sample(&sampling) == CM_OK ? out : NULL;
 }

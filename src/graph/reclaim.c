@@ -94,7 +94,7 @@ static cm_status move(cm_array *x) {
   const size_t bytes = (size_t)cm_allocated_bytes(x);
   void *moved = NULL;
   CM_TRY(cm_take_block(bytes, &moved));
-  const cm_status status = cm_device.backend->copy(moved, x->data, bytes);
+  const cm_status status = cm_backend_in_order()->copy(moved, x->data, bytes);
   cm_release_block(status == CM_OK ? x->data : moved);
   x->data = status == CM_OK ? moved : x->data;
   return status;

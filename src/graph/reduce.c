@@ -24,7 +24,7 @@ static cm_status run(cm_array *x, const cm_reduction *how, void *out, cm_type ty
   cm_program program;
   cm_compile(x, &program);
   cm_device.counters.fused_passes += 1;
-  return cm_device.backend->reduce(&program, how, out, type);
+  return cm_backend_in_order()->reduce(&program, how, out, type);
 }
 
 // What the tally is fed: the elements, or for a variance their squared distances from the mean.
@@ -89,7 +89,7 @@ static cm_array *scan_as_double(cm_array *x, cm_reducer reducer) {
   if (out == NULL || out->length == 0) {
     return out;
   }
-  return cm_device.backend->scan(reducer, out->data, out->length) == CM_OK ? out : NULL;
+  return cm_backend_in_order()->scan(reducer, out->data, out->length) == CM_OK ? out : NULL;
 }
 
 cm_array *cm_scan(cm_array *x, cm_reducer reducer) {

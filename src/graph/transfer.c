@@ -28,7 +28,8 @@ cm_status cm_run_transfers(const cm_transfer *jobs, int count, bool from_mark) {
     *(job->to_host ? &counters->bytes_downloaded : &counters->bytes_uploaded) +=
         job->data != NULL ? (double)(job->rows * job->cols) * (double)cm_type_size(job->type) : 0;
   }
-  return count > 0 ? cm_device.backend->transfer(jobs, count, from_mark, cm_device.threads) : CM_OK;
+  return count > 0 ? cm_backend_in_order()->transfer(jobs, count, from_mark, cm_device.threads)
+                   : CM_OK;
 }
 
 // Only a hint. Huge pages mean 512 times fewer faults.
@@ -78,7 +79,7 @@ cm_status cm_download(cm_array *x, void *host) {
   cm_device.counters.fused_passes += 1;
   for (; program.start < x->length; program.start += PIECE_LENGTH) {
     program.length = cm_smaller(x->length - program.start, PIECE_LENGTH);
-    CM_TRY(cm_device.backend->store(&program, &to));
+    CM_TRY(cm_backend_in_order()->store(&program, &to));
     CM_TRY(move(out, (cm_tile){program.start, 0, program.length, 1}, &piece, true));
   }
   cm_mark_computed(x);

@@ -91,23 +91,25 @@ static SEXP vector_label(SEXP tags, int k, SEXP expression) {
   return TYPEOF(expression) == SYMSXP ? PRINTNAME(expression) : R_NilValue;
 }
 
+// R's NULL if no line has a label. There may be millions of lines, so nothing is made until one
+// has.
 static SEXP line_labels(const binding *b, SEXP call) {
-  SEXP out = PROTECT(Rf_allocVector(STRSXP, b->total));
+  SEXP out = R_NilValue;
   SEXP tags = Rf_getAttrib(b->parts, R_NamesSymbol);
   SEXP expressions = CDR(call);
-  bool any = false;
   int64_t done = 0;
   for (int k = 0; k < b->count; done += b->widths[k++], expressions = CDR(expressions)) {
     SEXP part = VECTOR_ELT(b->parts, k);
-    SEXP own = is_matrix(part) ? cm_labels_at(cm_dimnames_of(part), !b->along)
-                               : vector_label(tags, k, CAR(expressions));
+    const bool has_many = is_matrix(part);
+    SEXP own = has_many ? cm_labels_at(cm_dimnames_of(part), !b->along)
+                        : vector_label(tags, k, CAR(expressions));
     for (int64_t j = 0; own != R_NilValue && j < b->widths[k]; j++) {
-      SET_STRING_ELT(out, done + j, is_matrix(part) ? STRING_ELT(own, j) : own);
-      any = true;
+      out = out != R_NilValue ? out : PROTECT(Rf_allocVector(STRSXP, b->total));
+      SET_STRING_ELT(out, done + j, has_many ? STRING_ELT(own, j) : own);
     }
   }
-  UNPROTECT(1);
-  return any ? out : R_NilValue;
+  UNPROTECT(out != R_NilValue);
+  return out;
 }
 
 // `call` holds the expressions of the parts, and `level` is deparse.level, or R's NULL for its

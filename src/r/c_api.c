@@ -157,7 +157,7 @@ static SEXP describe(SEXP x, cm_array *stored, cudamatrix_array *out) {
     return NULL;
   }
   stored->pinned = true;
-  void *stream = cm_device.backend->stream();
+  void *stream = cm_backend_in_order()->stream();
   const bool is_matrix = Rf_isMatrix(x);
   *out = (cudamatrix_array){stored->data,
                             (cudamatrix_type)stored->type,

@@ -59,7 +59,7 @@ SEXP cm_run_entry(SEXP (*entry)(const void *arguments), const void *arguments) {
     }
     const cm_failure failure = *cm_last_failure();
     // A library's failure may be the first sign of a fault of the device, which is the real cause.
-    if (cm_device.backend == NULL || cm_device.backend->synchronize() != CM_OK ||
+    if (cm_device.backend == NULL || cm_backend_in_order()->synchronize() != CM_OK ||
         failure.status != CM_OUT_OF_MEMORY) {
       return NULL;
     }

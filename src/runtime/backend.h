@@ -127,7 +127,8 @@ typedef struct {
 
   // An input may be the destination itself if both use the identity map.
   cm_status (*store)(const cm_program *program, const cm_destination *to);
-  // Up to CM_MOST_MOVES short copies at once. Element i of one is done before element i of the
+  // Up to CM_MOST_MOVES copies. If none is longer than CM_LONGEST_ORDERED_MOVE, each ends before
+  // the next begins. Otherwise only element i of one is sure to be done before element i of the
   // next.
   cm_status (*move)(const cm_move *moves, int count);
   cm_status (*reduce)(const cm_program *program, const cm_reduction *how, void *out, cm_type type);

@@ -6,11 +6,37 @@
 
 cm_device_state cm_device;
 
+static cm_move waiting[CM_MOST_MOVES];
+static int waiting_count;
+
+static cm_status issue_waiting_moves(void) {
+  const int count = waiting_count;
+  waiting_count = 0;
+  return count > 0 ? cm_device.backend->move(waiting, count) : CM_OK;
+}
+
+// Moves fail only on a device that is lost for good, and the work that follows reports that.
+const cm_backend *cm_backend_in_order(void) {
+  issue_waiting_moves();
+  return cm_device.backend;
+}
+
+cm_status cm_issue_moves(const cm_move *moves, int count) {
+  const bool may_wait = cm_longest_move(moves, count) <= CM_LONGEST_ORDERED_MOVE;
+  CM_TRY(!may_wait || waiting_count + count > CM_MOST_MOVES ? issue_waiting_moves() : CM_OK);
+  if (!may_wait) {
+    return cm_device.backend->move(moves, count);
+  }
+  memcpy(waiting + waiting_count, moves, (size_t)count * sizeof *moves);
+  waiting_count += count;
+  return CM_OK;
+}
+
 static void close_device(void) {
   cm_trim_heap(0);
-  cm_device.backend->release(cm_device.staging);
+  cm_backend_in_order()->release(cm_device.staging);
   cm_device.counters.bytes_held -= CM_STAGING_BYTES;
-  cm_device.backend->close();
+  cm_backend_in_order()->close();
   cm_device.backend = NULL;
 }
 

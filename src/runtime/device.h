@@ -26,7 +26,7 @@ typedef struct {
 #undef CM_COUNTER_FIELD
 
 typedef struct {
-  const cm_backend *backend; // NULL until first use
+  const cm_backend *backend; // NULL until first use; issue work through cm_backend_in_order()
   int index;
   size_t capacity;
   void *staging;       // CM_STAGING_BYTES of scratch that no call keeps
@@ -38,6 +38,12 @@ typedef struct {
 } cm_device_state;
 
 extern cm_device_state cm_device;
+
+// The back end, once it has been given the moves that are waiting.
+const cm_backend *cm_backend_in_order(void);
+// A launch takes as long as all the rest of a small call. So the shortest moves wait, until others
+// have joined them or other work is issued.
+cm_status cm_issue_moves(const cm_move *moves, int count);
 
 // Closes the device that is open, which must hold no array, and opens this one.
 cm_status cm_open_device(const cm_backend *backend, int index);

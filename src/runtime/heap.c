@@ -106,7 +106,7 @@ static void give_back(slab **link) {
   slab *s = *link;
   *link = s->next;
   unlist(s->first);
-  cm_device.backend->release(s->first->data);
+  cm_backend_in_order()->release(s->first->data);
   cm_device.counters.bytes_held -= (double)s->bytes;
   vacant_bytes -= (double)s->bytes;
   free(s->first);

@@ -85,7 +85,17 @@ typedef struct {
   cm_destination to;
 } cm_move;
 
-#define CM_MOST_MOVES 4
+#define CM_MOST_MOVES 16
+// See `move` in runtime/backend.h.
+#define CM_LONGEST_ORDERED_MOVE 2048
+
+static inline int64_t cm_longest_move(const cm_move *moves, int count) {
+  int64_t longest = 0;
+  for (int k = 0; k < count; k++) {
+    longest = moves[k].length > longest ? moves[k].length : longest;
+  }
+  return longest;
+}
 
 CM_FORMULA void cm_move_element(const cm_move *move, int64_t i) {
   const double x = move->data != NULL ? cm_load(move->data, move->type, cm_map_index(&move->map, i))

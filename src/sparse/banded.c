@@ -97,7 +97,7 @@ static cm_status compute_product(cm_array *product) {
                                .x = in[OPERAND]->data,
                                .addend = in[ADDEND] != NULL ? in[ADDEND]->data : NULL,
                                .out = product->data};
-  CM_TRY(cm_device.backend->banded_multiply(&call));
+  CM_TRY(cm_backend_in_order()->banded_multiply(&call));
   cm_device.counters.fused_passes += 1;
   cm_take_data(product, &(cm_array){.data = product->data, .length = product->length});
   return CM_OK;
@@ -136,7 +136,8 @@ cm_array *cm_solve_tridiagonal(cm_array *diagonals, cm_matrix b) {
   const cm_matrix work = cm_shaped(cm_copy(cm_cast(diagonals, type)), b.rows, 3);
   b.array = cm_copy(cm_cast(b.array, type));
   return work.array != NULL && b.array != NULL &&
-                 cm_device.backend->tridiagonal(type, cm_block_of(work), cm_block_of(b)) == CM_OK
+                 cm_backend_in_order()->tridiagonal(type, cm_block_of(work), cm_block_of(b)) ==
+                     CM_OK
              ? b.array
              : NULL;
 }

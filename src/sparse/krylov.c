@@ -86,7 +86,7 @@ static cm_status issue_unbroken(cm_solver *s, int64_t count) {
   s->recording = NULL;
   CM_TRY(status);
   cm_device.counters.fused_passes += steps;
-  return cm_device.backend->steps(calls, period, steps);
+  return cm_backend_in_order()->steps(calls, period, steps);
 }
 
 // Batches grow with the run, so that few steps are wasted after a stop.

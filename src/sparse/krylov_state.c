@@ -89,11 +89,11 @@ cm_status cm_apply_matrix(cm_solver *s, cm_array *x, cm_array *out) {
   if (cm_has_bands(s)) {
     const cm_banded_call call = {x->type,  cm_bands_of(a->banded), 1, 1, 0, x->data, NULL,
                                  out->data};
-    return cm_device.backend->banded_multiply(&call);
+    return cm_backend_in_order()->banded_multiply(&call);
   }
   if (a->sparse.values != NULL && a->sparse.values->length > 0) {
     const cm_csr csr = cm_csr_of(a->sparse);
-    return cm_device.backend->sparse_multiply(&csr, x->data, 1, out->data);
+    return cm_backend_in_order()->sparse_multiply(&csr, x->data, 1, out->data);
   }
   return cm_compute_over(out, cm_constant(0, out->type, out->length));
 }
@@ -127,7 +127,7 @@ cm_status cm_run_step(cm_solver *s, cm_step step, cm_array *source, cm_array *im
     return CM_OK;
   }
   cm_device.counters.fused_passes += 1;
-  return cm_device.backend->steps(&call, 1, 1);
+  return cm_backend_in_order()->steps(&call, 1, 1);
 }
 
 cm_status cm_precondition(cm_solver *s, cm_array *x, cm_array **out) {
@@ -136,8 +136,8 @@ cm_status cm_precondition(cm_solver *s, cm_array *x, cm_array **out) {
     return CM_OK;
   }
   if (s->lower != NULL) {
-    CM_TRY(cm_device.backend->solve_triangle(s->lower, x->data, s->between->data));
-    return cm_device.backend->solve_triangle(s->upper, s->between->data, s->z->data);
+    CM_TRY(cm_backend_in_order()->solve_triangle(s->lower, x->data, s->between->data));
+    return cm_backend_in_order()->solve_triangle(s->upper, s->between->data, s->z->data);
   }
   return cm_run_step(s, CM_STEP_DIVIDE, x, s->z);
 }

@@ -61,8 +61,9 @@ cm_array *cm_sparse_multiply(cm_sparse a, cm_matrix x) {
   const cm_csr csr = cm_csr_of(a);
   cm_array *out = cm_new_stored(type, a.rows * width);
   for (int64_t j = 0; out != NULL && j < (by_rows ? 1 : width); j++) {
-    if (cm_device.backend->sparse_multiply(&csr, cm_address(in, j * a.cols), by_rows ? width : 1,
-                                           cm_address(out, j * a.rows)) != CM_OK) {
+    if (cm_backend_in_order()->sparse_multiply(&csr, cm_address(in, j * a.cols),
+                                               by_rows ? width : 1,
+                                               cm_address(out, j * a.rows)) != CM_OK) {
       return NULL;
     }
   }
@@ -88,7 +89,7 @@ cm_status cm_sparse_product(cm_sparse a, cm_sparse b, cm_sparse *out) {
   CM_NEED(out->starts);
   const cm_csr left = cm_csr_of(a), right = cm_csr_of(b);
   cm_csr product = {.type = type, .rows = a.rows, .cols = b.cols, .starts = out->starts->data};
-  return cm_device.backend->sparse_product(&left, &right, provide_entries, out, &product);
+  return cm_backend_in_order()->sparse_product(&left, &right, provide_entries, out, &product);
 }
 
 cm_array *cm_incomplete_lu(cm_sparse a) {
@@ -98,11 +99,11 @@ cm_array *cm_incomplete_lu(cm_sparse a) {
     return NULL;
   }
   const cm_csr csr = cm_csr_of(a);
-  return cm_device.backend->incomplete_lu(&csr) == CM_OK ? a.values : NULL;
+  return cm_backend_in_order()->incomplete_lu(&csr) == CM_OK ? a.values : NULL;
 }
 
 static void drop_plan(void *triangle) {
-  cm_device.backend->drop_plan(((cm_sparse_triangle *)triangle)->plan);
+  cm_backend_in_order()->drop_plan(((cm_sparse_triangle *)triangle)->plan);
 }
 
 cm_sparse_triangle *cm_prepare_triangle(cm_sparse a, bool upper, cm_type type) {
@@ -125,8 +126,8 @@ cm_array *cm_sparse_substitute(cm_sparse a, bool upper, cm_matrix b) {
   }
   cm_array *out = cm_new_stored(type, b.array->length);
   for (int64_t j = 0; out != NULL && j < b.cols; j++) {
-    if (cm_device.backend->solve_triangle(triangle, cm_address(b.array, j * a.rows),
-                                          cm_address(out, j * a.rows)) != CM_OK) {
+    if (cm_backend_in_order()->solve_triangle(triangle, cm_address(b.array, j * a.rows),
+                                              cm_address(out, j * a.rows)) != CM_OK) {
       return NULL;
     }
   }

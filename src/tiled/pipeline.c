@@ -103,7 +103,7 @@ cm_status cm_run_pipeline(const cm_host_job *job, const cm_schedule *schedule) {
   for (int64_t done = 0; done < schedule->stages; done++) {
     const cm_stage stage = schedule->next(schedule->plan);
     CM_TRY(prepare(job, stations, &stage, &overlapping));
-    CM_TRY(cm_device.backend->mark());
+    CM_TRY(cm_backend_in_order()->mark());
     CM_TRY(compute(&stage, schedule->plan, stations, job->type));
     if (done > 0) {
       job->report(job->context, (double)done / (double)schedule->stages);

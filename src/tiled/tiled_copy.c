@@ -24,8 +24,8 @@ static cm_status add(const void *plan, const cm_stage *stage, const cm_matrix *b
 static cm_status transpose(const void *plan, const cm_stage *stage, const cm_matrix *blocks) {
   (void)plan;
   (void)stage;
-  return cm_device.backend->transpose(blocks[CM_FIRST].array->type, cm_block_of(blocks[CM_FIRST]),
-                                      blocks[CM_RESULT].array->data);
+  return cm_backend_in_order()->transpose(
+      blocks[CM_FIRST].array->type, cm_block_of(blocks[CM_FIRST]), blocks[CM_RESULT].array->data);
 }
 
 static cm_stage next_tile(void *plan) {

@@ -39,7 +39,7 @@ static cm_status mirror(const void *plan, const cm_stage *stage, const cm_matrix
   (void)plan;
   (void)stage;
   const cm_array *out = blocks[CM_RESULT].array;
-  return cm_device.backend->transpose(out->type, cm_block_of(blocks[CM_ROLES]), out->data);
+  return cm_backend_in_order()->transpose(out->type, cm_block_of(blocks[CM_ROLES]), out->data);
 }
 
 static cm_tile tile_at(const tiling *self, int down, int across, bool flipped) {

@@ -161,3 +161,19 @@ test_that("a loop of appends copies in proportion to its length", {
   }
   expect_lt(bytes_for(20000), 12 * bytes_for(2000))
 })
+
+test_that("a run of short copies, each reading what the last ones wrote, keeps its order", {
+  shuffle <- function(x) {
+    set.seed(5)
+    for (step in 1:200) {
+      i <- sample(min(dim(x)), 2)
+      x[i[[1]], ] <- rev(x[i[[2]], ])
+      x[, i[[2]]] <- c(x[2:nrow(x), i[[1]]], step)
+      x[, i[[1]]] <- x[, i[[2]]]
+    }
+    x
+  }
+  for (shape in list(c(40, 33), c(2048, 9), c(2049, 9), c(7, 1500))) {
+    expect_like_base(shuffle, random_matrix(shape[[1]], shape[[2]]), tolerance = 0)
+  }
+})
