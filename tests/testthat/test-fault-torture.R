@@ -8,7 +8,7 @@ test_that("calls give the same results when R collects at every allocation", {
     mmgpu(h, h), addgpu(h, h), tgpu(h), fft(v + 1), unserialize(serialize(v, NULL)) + 1, `names<-`(v, 1:6),
     gpustats()[0], gpudevice(), labelled[2:1, ], labelled[1, ], labelled[1, 1], `[<-`(labelled[1, ], 4, value = 1),
     cbind(labelled, a = 1), t(labelled), drop(labelled[, 1, drop = FALSE]), colSums(labelled), sweep(M, 2, v),
-    ifelse(v > 0.5, v, w), pmax(v, w), rbind(P, v)
+    ifelse(v > 0.5, v, w), pmax(v, w), as.matrix(rbind(P, v))
   )
   inputs <- c(call_inputs(), list(labelled = creategpu(labelled(diag(2), c("a", "b")))))
   # A new process has a small heap, which makes each collection far cheaper.
