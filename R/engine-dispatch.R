@@ -57,14 +57,15 @@ is_masked <- function(row) is_exported(row) || row$reach == "prompt"
 home_function <- function(row) getExportedValue(row$home, row$name)
 
 # `FUN` may name a function that only the caller can see. Where "*" is the default, it is not the same as `*`.
-with_resolved_function <- function(formals, dispatch) {
+# `refer` makes an expression for one of our objects.
+with_resolved_function <- function(formals, dispatch, refer = identity) {
   if (!"FUN" %in% names(formals)) {
     return(dispatch)
   }
   wanted <- quote(!missing(FUN) && !is.function(FUN))
   if (identical(formals$FUN, "*")) wanted <- bquote(.(wanted) && !identical(FUN, "*"))
   # For a string, match.fun() and even get() would take a quarter of a small call's time.
-  by_name <- bquote(.Call(.(own_object(quote(C_find_function))), FUN, parent.frame()))
+  by_name <- call(".Call", refer(quote(C_find_function)), quote(FUN), quote(parent.frame()))
   found <- bquote(if (is.character(FUN) && length(FUN) == 1) .(by_name) else match.fun(FUN))
   call("{", bquote(if (.(wanted)) FUN <- .(found)), dispatch)
 }

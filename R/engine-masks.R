@@ -13,7 +13,7 @@ is_device_test <- function(argument, classes) bquote(is.object(.(argument)) && i
 device_tests <- function(row) {
   table <- own_object(quote(method_table))
   dispatch <- bquote(return(.External2(.(own_object(quote(C_dispatch))), .(table)[[.(row$name)]])))
-  dispatch <- with_resolved_function(row$formals, dispatch)
+  dispatch <- with_resolved_function(row$formals, dispatch, own_object)
   if (identical(row$device[[1]], quote(...))) {
     return(bquote(for (.argument in list(...)) if (.(is_device_test(quote(.argument), row$classes))) .(dispatch)))
   }
@@ -35,6 +35,10 @@ with_statements_in_front <- function(f, statements) {
   as.function(c(formals(f), as.call(c(quote(`{`), statements, body(f)))), environment(f))
 }
 
+# R takes max.col() for a method of max(), as it does base R's. R CMD check then wants dots and a registration.
+#' @rawNamespace S3method(max, col)
+with_dots <- function(f) `formals<-`(f, value = c(formals(f), formals(function(...) NULL)))
+
 # If another package has already masked a function, its version must stay in force. Ours then steps
 # aside, and R/engine-s4.R has given theirs a method for device arrays if it is an S4 generic.
 attach_masks <- function(package) {
@@ -46,7 +50,8 @@ attach_masks <- function(package) {
       rm(list = intersect(row$name, names(package)), envir = package)
     } else if (!is.primitive(original)) {
       tests <- c(device_tests(row), if (row$name == "identical") list_test)
-      package[[row$name]] <- attached_masks[[row$name]] <- with_statements_in_front(original, tests)
+      mask <- with_statements_in_front(original, tests)
+      package[[row$name]] <- attached_masks[[row$name]] <- if (row$name == "max.col") with_dots(mask) else mask
     }
   }
   # The masks are no conflict, so library() need not list them.

@@ -4,10 +4,7 @@
 method_table <- make_method_table()
 
 define_methods(topenv())
-
-# R takes this name for a method of max(), as it does base R's. R CMD check then wants dots and a registration.
-#' @rawNamespace S3method(max, col)
-formals(max.col) <- c(formals(max.col), alist(... = )) # nolint: spaces_inside_linter.
+max.col <- with_dots(max.col)
 
 # The last three are in the defaults that the masks of svd() and qr.X() bring from base R.
 utils::globalVariables(c(".Generic", "n", "p", "R"))

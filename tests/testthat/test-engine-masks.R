@@ -57,7 +57,8 @@ test_that("a mask has the arguments of its function, and evaluates them in the s
     original <- cudamatrix:::home_function(row)
     mask <- get(row$name, globalenv())
     if (isS4(mask)) next
-    expect_identical(formals(mask), formals(original), info = row$name)
+    expected <- if (row$name == "max.col") cudamatrix:::with_dots(original) else original
+    expect_identical(formals(mask), formals(expected), info = row$name)
     expected <- order_of_evaluation(original, row)
     expect_identical(head(order_of_evaluation(mask, row), length(expected)), expected, info = row$name)
   }
