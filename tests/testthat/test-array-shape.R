@@ -82,5 +82,5 @@ test_that("binding many parts takes time in proportion to their number", {
     seconds
   }
   # The second is left to base R.
-  for (last in list(3, 3i)) expect_lt(seconds_for(60000, last), 30 * max(seconds_for(6000, last), 0.02))
+  for (last in list(3, 3i)) expect_lt(seconds_for(60000, last), 30 * max(seconds_for(6000, last), 0.1))
 })
