@@ -5,7 +5,8 @@
 #
 # `dense` and `sparse` are the implementations. Each gets the arguments that the user supplied, by name,
 # and has its own defaults. If its first argument is `.name`, that is the function's name. It returns
-# NULL to leave the call to `host`, which takes the same arguments.
+# NULL to leave the call to `host`, which takes the same arguments. With nothing on the device, an exported
+# mask calls `ordinary`, which by default is base R's function.
 #
 # `device` names the arguments that may be on the device, in the order in which base R evaluates them.
 # The default is the first. `dense` runs only if those in `operands` are plain numbers, on either side.
@@ -18,21 +19,21 @@
 #   "both"    base R dispatches on the first argument, and the mask serves the others.
 #   "prompt"  a mask on the search path alone, which neither we nor importing packages see.
 rows_for <- function(names, reach, dense = NULL, sparse = NULL, host = on_host, device = NULL, operands = device,
-                     home = "base", classes = NULL, like = NULL, since = "4.2.0") {
+                     home = "base", classes = NULL, like = NULL, since = "4.2.0", ordinary = NULL) {
   implementations <- list(dense = substitute(dense), sparse = substitute(sparse), host = substitute(host))
+  implementations$ordinary <- substitute(ordinary)
   if (is.null(classes)) classes <- c("gpuarray", if (!is.null(sparse)) "gpusparse")
   same_operands <- missing(operands)
   sapply(names, simplify = FALSE, function(name) {
     formals <- formals(if (is.null(like)) args(getExportedValue(home, name)) else like)
     on_device <- if (is.null(device)) names(formals)[[1]] else intersect(device, names(formals))
     starts <- lapply(implementations, start_of_call, if (reach == "group") quote(.Generic) else name)
+    if (is.null(starts$ordinary)) starts$ordinary <- as.call(list(call("::", as.name(home), as.name(name))))
     c(
       list(arguments = as_symbols(names(formals)), device = as_symbols(on_device), classes = classes),
       list(operands = as_symbols(if (same_operands) on_device else operands)), starts,
-      list(
-        ordinary = as.call(list(call("::", as.name(home), as.name(name)))), name = name, home = home,
-        formals = formals, reach = if (getRversion() < since) "mask" else reach, since = since
-      )
+      list(name = name, home = home, formals = formals, reach = if (getRversion() < since) "mask" else reach),
+      list(since = since)
     )
   })
 }

@@ -117,7 +117,7 @@ statistics_rows <- function() {
     rows_for("mahalanobis", "mask", mahalanobis_distances, device = c("x", "center", "cov"), operands = NULL,
              home = "stats"),
     rows_for("rowsum", "S3", sum_by_group),
-    rows_for("dist", "mask", row_distances, host = distances_on_host, home = "stats"),
+    rows_for("dist", "mask", row_distances, host = distances_on_host, ordinary = distances_on_host, home = "stats"),
     rows_for("kmeans", "mask", k_means, home = "stats")
   )
 }

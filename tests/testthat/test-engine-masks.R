@@ -70,6 +70,7 @@ test_that("a mask adds no frame, and keeps the class of a condition", {
   expect_identical(at_prompt(attr(dist(x, "bin"), "call"), x = creategpu(1:3)), quote(dist(x = x, method = "bin")))
   expect_identical(at_prompt(conditionCall(tryCatch(matrix(1, -1), error = identity))), quote(matrix(1, -1)))
   expect_identical(at_prompt(conditionCall(tryCatch(qnorm(2), warning = identity))), quote(qnorm(2)))
+  expect_identical(attr(cudamatrix::dist(1:3), "call"), quote(cudamatrix::dist(x = 1:3)))
   mine <- errorCondition("mine", class = "mine")
   expect_identical(at_prompt(tryCatch(matrix(stop(mine)), mine = function(e) "caught"), mine = mine), "caught")
   expect_error(svd(solve(zerosgpu(2, 2))), class = "cudamatrix_error")
