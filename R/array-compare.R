@@ -6,7 +6,7 @@
 #' @rawNamespace S3method(all.equal, logical, all_equal_to_any)
 #' @rawNamespace S3method(all.equal, complex, all_equal_to_any)
 all_equal_to_any <- function(target, current, ...) {
-  if (inherits(current, c("gpuarray", "gpusparse"))) on_host("all.equal", target, current, ...) else NextMethod()
+  if (inherits(current, any_device_class)) on_host("all.equal", target, current, ...) else NextMethod()
 }
 
 is_plain_vector <- function(x, mode = "any") {

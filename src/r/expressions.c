@@ -15,7 +15,7 @@ SEXP cm_r_apply(SEXP name, SEXP operands, SEXP attributes) {
   return arrays != NULL ? cm_r_set_attributes(cm_wrap(cm_apply(op, arrays)), attributes) : NULL;
 }
 
-// Reads what layout() in R/engine-arrays.R makes.
+// Reads what layout() in R/engine-layouts.R makes.
 static cm_status take_layout(SEXP spec, cm_layout *out) {
   SEXP counts = cm_field(spec, "counts");
   SEXP steps = cm_field(spec, "steps");
