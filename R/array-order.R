@@ -1,11 +1,5 @@
 # Sorting and ranking.
 
-# Without the missing values.
-sorted_values <- function(x, decreasing = FALSE) {
-  present <- count_present(x)
-  slice(sort_values(x, decreasing), 1, present)
-}
-
 is_na_last <- function(x) is.logical(x) && length(x) == 1
 
 sort_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
@@ -14,7 +8,7 @@ sort_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
   }
   decreasing <- check_flag(decreasing)
   if (is.null(names(x)) && is.na(na.last)) {
-    return(sorted_values(x, decreasing))
+    return(sort_values(x, decreasing))
   }
   positions <- order_by(list(x), na.last, decreasing)
   with_attributes(stored(take(x, positions)), list(names = names_at(names(x), positions)))
@@ -74,16 +68,16 @@ rank_array <- function(x, na.last = TRUE, ties.method = c("average", "first", "l
   if (!(is_na_last(na.last) || identical(na.last, "keep"))) {
     return(NULL)
   }
+  if (!has_missing(x)) {
+    return(with_attributes(rank_complete(bare(x), ties.method), list(names = names(x))))
+  }
   missing <- map("is.na", x)
   present <- true_positions(!missing)
   ranks <- rank_complete(stored(take(x, present)), ties.method)
   if (is.na(na.last)) {
     return(with_attributes(ranks, list(names = names_at(names(x), present))))
   }
-  if (length(present) < length(x)) {
-    ranks <- rank_missing(ranks, present, missing, na.last)
-  }
-  with_attributes(ranks, list(names = names(x)))
+  with_attributes(rank_missing(ranks, present, missing, na.last), list(names = names(x)))
 }
 
 # With `groups`, those are ranked one after the other.

@@ -1,12 +1,24 @@
 # Medians and quantiles.
 
+# The values of any ranks, in the type of `x`, or NULL if a value is missing.
+order_statistics <- function(x, ranks) {
+  # The last rank shows whether one is.
+  wanted <- sort.int(unique(c(ranks, length(x))), method = "quick")
+  values <- select_ranks(x, wanted)
+  if (is.null(values)) values <- host_vector(take(sort_values(x), wanted))
+  if (!anyNA(values)) as.vector(values[match(ranks, wanted)], typeof(x))
+}
+
+without_missing <- function(x) {
+  x <- bare(x)
+  if (has_missing(x)) take(x, true_positions(!is.na(x))) else x
+}
+
 median_of <- function(x, na.rm = FALSE, ...) {
-  sorted <- sorted_values(x)
-  n <- length(sorted)
-  if (n == 0 || (n < length(x) && !check_flag(na.rm))) {
-    return(as.vector(NA, typeof(x)))
-  }
-  median(host_vector(slice(sorted, ceiling(n / 2), 2 - n %% 2)))
+  if (check_flag(na.rm)) x <- without_missing(x)
+  n <- length(x)
+  middle <- if (n > 0) order_statistics(x, c(ceiling(n / 2), if (n %% 2 == 0) n / 2 + 1))
+  if (is.null(middle)) as.vector(NA, typeof(x)) else if (n %% 2 == 1) middle else mean(middle)
 }
 
 quantiles_of <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
@@ -16,13 +28,12 @@ quantiles_of <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE
   }
   # This checks the arguments, and shows the names and the type that this version of R gives.
   model <- quantile(vector(typeof(x), 1), probs, names = names, type = type, digits = digits)
-  sorted <- sorted_values(x)
-  n <- length(sorted)
-  if (n < length(x) && !check_flag(na.rm)) {
-    abort("missing values and NaN's not allowed if 'na.rm' is FALSE")
-  }
+  if (check_flag(na.rm)) x <- without_missing(x)
+  n <- length(x)
   at <- quantile_position(n, pmin(pmax(as.vector(probs), 0), 1), type)
-  neighbours <- host_vector(take(sorted, pmax(pmin(c(at$below, at$below + 1), n), 1)))
+  ranks <- pmax(pmin(c(at$below, at$below + 1), n), 1)
+  neighbours <- if (n > 0) order_statistics(x, ranks) else vector(typeof(x))[ranks]
+  if (is.null(neighbours)) abort("missing values and NaN's not allowed if 'na.rm' is FALSE")
   low <- neighbours[seq_along(probs)]
   high <- neighbours[-seq_along(probs)]
   out <- as.vector(low, typeof(model))

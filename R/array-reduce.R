@@ -57,7 +57,7 @@ mean_of <- function(x, trim = 0, na.rm = FALSE, ...) {
   if (trim >= 0.5) {
     return(median(x, isTRUE(na.rm)))
   }
-  sorted <- sorted_values(x)
+  sorted <- sort_values(x)
   if (length(sorted) < length(x) && !isTRUE(na.rm)) {
     return(NA_real_)
   }

@@ -93,6 +93,11 @@ keep_last_of_repeats <- function(axis) {
     axis$positions[duplicated(positions, fromLast = TRUE)] <- NA
     return(axis)
   }
+  # Marks for every place cost less than a sort, unless the positions are few.
+  if (axis$largest <= 256 * length(positions) && max(axis$largest, length(positions)) <= .Machine$integer.max) {
+    axis$positions <- drop_repeats(positions, axis$largest)
+    return(axis)
+  }
   order <- order_by(list(positions))
   sorted <- stored(take(positions, order))
   overruled <- true_positions(sorted == take(sorted, positions_to(length(sorted)) + 1))

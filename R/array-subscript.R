@@ -95,11 +95,9 @@ mask_axis <- function(mask, extent) {
   if (length(mask) == 0) {
     return(positive_axis(NULL))
   }
-  mask <- stored(recycle(mask, max(extent, length(mask))))
-  has_na <- anyNA(mask)
-  positions <- true_positions(if (has_na) is.na(mask) | mask else mask)
-  if (has_na) positions <- map("ifelse", take(mask, positions), positions, NA)
-  positions_axis(positions, length(mask), has_na, TRUE)
+  extent <- max(extent, length(mask))
+  found <- mask_positions(recycle(mask, extent))
+  positions_axis(found$positions, extent, found$has_na, TRUE)
 }
 
 # Whether `i` names one element of `x` in each of its rows.

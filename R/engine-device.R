@@ -74,6 +74,9 @@ gpusync <- function(...) {
   invisible(if (...length() > 0) ..1)
 }
 
+# Waits for the kernels that are being compiled in the background.
+finish_compiling <- function() invisible(.Call(C_finish_compiling))
+
 #' Counters of memory, transfers and work
 #'
 #' Both back ends keep these, from the start of the R process. Take differences to measure a piece
@@ -89,6 +92,8 @@ gpusync <- function(...) {
 #'   \item{`bytes_uploaded`, `bytes_downloaded`}{Data moved to and from the device.}
 #'   \item{`implicit_downloads`}{Arrays downloaded by functions that have no device method.}
 #'   \item{`fused_passes`}{Passes over data made by element-wise work and reductions.}
+#'   \item{`compiled_passes`}{Those that ran on the GPU as a kernel compiled for their expression.}
+#'   \item{`waits`}{Times that R has waited for the device, to read a result or in [gpusync()].}
 #'   \item{`fallbacks`}{Times that a fast algorithm failed its own check, and a robust one took
 #'     over.}
 #'   \item{`collections`, `collection_seconds`}{Garbage collections that the package has run to

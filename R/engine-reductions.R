@@ -32,10 +32,26 @@ true_positions <- function(mask) .Call(C_which, mask)
 
 first_true <- function(mask) host_vector(take(true_positions(mask), 1))
 
-# Both are stable, and put missing values last.
-sort_values <- function(x, decreasing) .Call(C_sort, x, decreasing)
+# A list of those `positions`, with NA for each NA, and whether it `has_na`.
+mask_positions <- function(mask) .Call(C_mask_positions, mask)
 
+# Stable, and without the missing values.
+sort_values <- function(x, decreasing = FALSE) .Call(C_sort, x, decreasing)
+
+# Stable, with the missing values last.
 order_values <- function(x, decreasing) .Call(C_order, x, decreasing)
+
+# A list of that ascending `order`, and of `keys` that change where the values in that order do.
+order_with_keys <- function(x) .Call(C_order_with_keys, x)
+
+# The values that these increasing ranks would have, with the missing values last. NULL for too many ranks.
+select_ranks <- function(x, ranks) .Call(C_order_statistics, x, as.double(ranks))
+
+# With NA for each position that comes again later. Time and memory grow with `extent`, which bounds them.
+drop_repeats <- function(positions, extent) .Call(C_drop_repeats, positions, extent)
+
+# A matrix of doubles, without its `dim`. `groups` is from group_rows().
+group_sums <- function(x, groups, na_rm = FALSE) .Call(C_group_sums, x, groups$order, groups$starts, na_rm)
 
 # The first position, from `from` up to `to`, at which the sorted table reaches each wanted value.
 search_sorted <- function(table, wanted, from = NULL, to = NULL) .Call(C_search, table, wanted, from, to)

@@ -1,37 +1,44 @@
 # Sums by group.
 
-# A matrix whose row g has a 1 for each element of `groups` that is g.
-membership <- function(groups, count, type) {
-  order <- order_by(list(groups))
-  entries <- list(rows = take(groups, order), columns = order, values = constant(1, type, length(groups)))
-  compress(entries, c(count, length(groups)))
+# Sorts the rows by their `group`, a device vector with none missing. Returns their `order`, the positions
+# in it at which each group `starts` and the last ends, and the `first` row of each.
+group_rows <- function(group) {
+  sorted <- order_with_keys(group)
+  count <- length(group) - 1
+  changes <- is_nonzero(slice(sorted$keys, 1, count) != slice(sorted$keys, 2, count))
+  # The smallest integer's key is NA, which differs from all but itself.
+  if (is.integer(sorted$keys)) changes <- changes & !is.na(slice(sorted$keys, 2, count))
+  starts <- true_positions(concatenate(list(TRUE, changes, TRUE)))
+  list(order = sorted$order, starts = starts, first = take(sorted$order, slice(starts, 1, length(starts) - 1)))
 }
 
 sum_by_group <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  if (!is.numeric(x) || length(x) == 0 || length(dim(x)) > 2) {
+  if (!is.numeric(x) || length(x) == 0 || length(dim(x)) > 2 || NROW(x) >= .Machine$integer.max) {
     return(NULL)
   }
   if (length(group) != NROW(x)) abort("incorrect length for 'group': ", length(group), " for ", shape_text(x))
-  groups <- number_groups(group, check_flag(reorder))
-  values <- as_matrix(if (check_flag(na.rm)) replace(x, is.na(x), 0L) else x)
-  sums <- multiply_dense(membership(groups$numbers, length(groups$labels), real_type(x)), values)
-  dimnames <- list(as.character(groups$labels), colnames(values))
-  with_attributes(cast(sums, storage_type(x)), list(dim = c(length(groups$labels), ncol(values)), dimnames = dimnames))
+  groups <- labelled_groups(group)
+  labels <- groups$labels
+  shape <- c(length(labels), NCOL(x))
+  sums <- with_attributes(cast(group_sums(x, groups, check_flag(na.rm)), storage_type(x)), list(dim = shape))
+  if (!check_flag(reorder)) {
+    as_met <- order(host_vector(groups$first))
+    sums <- sums[as_met, , drop = FALSE]
+    labels <- labels[as_met]
+  }
+  with_attributes(bare(sums), list(dim = shape, dimnames = list(as.character(labels), if (is.matrix(x)) colnames(x))))
 }
 
-number_groups <- function(group, sorted) {
+# As group_rows(), for any kind of group, and with their sorted `labels`.
+labelled_groups <- function(group) {
   if (anyNA(group)) {
     warning("missing values for 'group'", call. = FALSE)
     group <- to_host(group)
   }
-  if (!is_dense(group)) {
-    labels <- if (sorted) sort(unique(group), na.last = TRUE) else unique(group)
-    return(list(labels = labels, numbers = match(group, labels)))
+  if (is_dense(group)) {
+    groups <- group_rows(group)
+    return(c(groups, list(labels = host_vector(take(group, groups$first)))))
   }
-  group <- bare(group)
-  firsts <- stored(distinct_rows(list(group)))
-  lowest <- rank_complete(group, "min")
-  numbers <- search_sorted(take(lowest, firsts), lowest)
-  if (!sorted) numbers <- take(rank_complete(firsts, "first"), numbers)
-  list(labels = host_vector(take(group, if (sorted) firsts else sort(firsts))), numbers = numbers)
+  labels <- sort(unique(group), na.last = TRUE)
+  c(group_rows(match(group, labels)), list(labels = labels))
 }

@@ -14,7 +14,7 @@ k_means <- function(x, centers, iter.max = 10L, nstart = 1L,
   # Squared distances must stay in range, to be compared.
   scale <- safe_scale(points)
   scaled <- function(x) if (scale == 1) x else stored(x * scale)
-  runs <- lapply(lapply(starts, scaled), lloyd, x = scaled(points), most = trunc(iter.max))
+  runs <- lapply(lapply(starts, scaled), lloyd, points = points_for_products(scaled(points)), most = trunc(iter.max))
   best <- runs[[which.min(vapply(runs, function(run) sum(run$withinss), 1))]]
   best$centres <- best$centres / scale
   best$withinss <- best$withinss / scale / scale
@@ -49,8 +49,8 @@ starting_centres <- function(x, centers, count) {
   replicate(max(count, 1), x[take(rows, sample.int(length(rows), k)), , drop = FALSE], simplify = FALSE)
 }
 
-# The first of the nearest. The centres are taken in groups, to bound the memory.
-nearest_centres <- function(x, centres, most_elements = 2^27) {
+# The first of the nearest, from the differences themselves. The centres are taken in groups, to bound the memory.
+nearest_exactly <- function(x, centres, most_elements = 2^27) {
   width <- max(most_elements %/% nrow(x), 16)
   best <- list(cluster = 1L, distance = Inf)
   for (first in seq(1, nrow(centres), width)) {
@@ -64,24 +64,84 @@ nearest_centres <- function(x, centres, most_elements = 2^27) {
   best$cluster
 }
 
-lloyd <- function(x, centres, most) {
+# The points about their mean, where products lose fewer digits, with a column of ones for the centres' lengths.
+points_for_products <- function(x) {
+  origin <- column_totals(x, dim(x), "mean")
+  deviations <- function() deviations_from(x, origin)
+  centred <- concatenate(list(deviations(), constant(1, "double", nrow(x))))
+  list(
+    x = x, origin = origin, centred = with_attributes(centred, list(dim = dim(x) + 0:1)),
+    squares = reduce_lines(deviations()^2, "sum", dim(x), TRUE)
+  )
+}
+
+# The same answer as nearest_exactly(), mostly from a product: |c|^2 - 2 x'c orders the centres c as the distance
+# does. Only a point with a second centre within the rounding error of its best goes the exact way.
+nearest_centres <- function(points, centres, most_elements = 2^28) {
+  k <- nrow(centres)
+  centred <- with_attributes(deviations_from(centres, points$origin), list(dim = dim(centres)))
+  squares <- rowSums(centred^2)
+  weights <- cbind(-2 * centred, squares, deparse.level = 0)
+  rounding <- 8 * (ncol(centres) + 4) * .Machine$double.eps
+  largest <- reduce_lines(squares, "max", c(k, 1), FALSE, na_rm = TRUE)
+  margins <- rounding * (points$squares + largest + .Machine$double.xmin)
+  n <- nrow(points$x)
+  height <- max(most_elements %/% k, 1)
+  cluster <- concatenate(lapply(seq(1, n, height), function(first) {
+    count <- min(height, n - first + 1)
+    rows <- if (count == n) points$centred else points$centred[first:(first + count - 1), , drop = FALSE]
+    clear_minima(tcrossprod(rows, weights), slice(margins, first, count))
+  }))
+  unclear <- true_positions(is.na(cluster))
+  if (length(unclear) == 0) {
+    return(cluster)
+  }
+  assign_at(cluster, layout_at(unclear), nearest_exactly(points$x[unclear, , drop = FALSE], centres))
+}
+
+# For each row of `scores`, which this frees, the column of its minimum, or NA if another is within its margin.
+clear_minima <- function(scores, margins) {
+  shape <- dim(scores)
+  along_rows <- function(x, reducer) reduce_lines(x, reducer, shape, TRUE, na_rm = TRUE, type = "double")
+  bounds <- stored(along_rows(scores, "min") + margins)
+  # Each near column adds its number and the count of all, so a sum beyond twice that count has two.
+  is_near <- map("<=", scores, bounds)
+  votes <- map("ifelse", is_near, by_column(stored(positions_to(shape[[2]]) + shape[[2]]), shape[[1]]), 0)
+  on.exit(lapply(list(scores, is_near, votes), freegpu))
+  found <- along_rows(votes, "sum") - shape[[2]]
+  stored(cast(map("ifelse", found >= 1 & found <= shape[[2]], found, NA), "integer"))
+}
+
+# The `sums` of the rows of `x` in each of k clusters, and their `size`.
+cluster_totals <- function(x, cluster, k) {
+  groups <- group_rows(cluster)
+  present <- stored(take(cluster, groups$first))
+  spread <- function(values, width) {
+    if (length(present) == k) values else spread_rows(values, present, c(k, width), 0L, storage_type(values))
+  }
+  list(sums = spread(group_sums(x, groups), NCOL(x)), size = spread(diff(groups$starts), 1))
+}
+
+lloyd <- function(points, centres, most) {
+  x <- points$x
   k <- nrow(centres)
   cluster <- 0L
   progress <- progress_meter("k-means iteration")
   on.exit(progress(NULL))
   for (iter in seq_len(most + 1)) {
     progress(iter)
-    nearest <- if (iter <= most) nearest_centres(x, centres)
+    nearest <- if (iter <= most) nearest_centres(points, centres)
     if (iter > most || all(nearest == cluster)) break
     cluster <- nearest
-    members <- membership(cluster, k, "double")
-    centres <- (members %*% x) / row_lengths(members)
+    totals <- cluster_totals(x, cluster, k)
+    centres <- with_attributes(stored(totals$sums / totals$size), list(dim = c(k, ncol(x))))
     # One centre cannot move again.
     if (k == 1) break
   }
-  size <- host_vector(row_lengths(members))
+  size <- host_vector(totals$size)
   if (any(size == 0)) warning("empty cluster: try a better set of initial centers", call. = FALSE)
   if (iter > most) warning("did not converge in ", most, ngettext(most, " iteration", " iterations"), call. = FALSE)
-  withinss <- host_vector(members %*% rowSums((x - centres[cluster, , drop = FALSE])^2))
+  squares <- rowSums((x - centres[cluster, , drop = FALSE])^2)
+  withinss <- host_vector(cluster_totals(squares, cluster, k)$sums)
   list(cluster = cluster, centres = centres, size = size, withinss = withinss, iter = iter)
 }

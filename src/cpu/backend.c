@@ -42,11 +42,16 @@ static cm_status open_device(int device, size_t *capacity) {
   return CM_OK;
 }
 
-static void close_device(void) {}
+static void do_nothing(void) {}
 
 static cm_status always_ready(void) { return CM_OK; }
 
 static void *no_stream(void) { return NULL; }
+
+static void *mailbox(void) {
+  static double memory[CM_MAILBOX_BYTES / sizeof(double)];
+  return memory;
+}
 
 static cm_status available(double *bytes) {
   *bytes = INFINITY;
@@ -69,9 +74,10 @@ const cm_backend cm_cpu_backend = {
     .count_devices = count_devices,
     .describe = describe,
     .open = open_device,
-    .close = close_device,
+    .close = do_nothing,
     .check_usable = always_ready,
     .synchronize = always_ready,
+    .mailbox = mailbox,
     .stream = no_stream,
     .allocate = allocate,
     .release = free,
@@ -80,11 +86,15 @@ const cm_backend cm_cpu_backend = {
     .transfer = transfer,
     .mark = always_ready,
     .store = cm_cpu_store,
+    .finish_compiling = do_nothing,
     .move = cm_cpu_move,
     .reduce = cm_cpu_reduce,
     .scan = cm_cpu_scan,
     .sort = cm_cpu_sort,
-    .which = cm_cpu_which,
+    .select = cm_cpu_select,
+    .filter = cm_cpu_filter,
+    .drop_repeats = cm_cpu_drop_repeats,
+    .group_sums = cm_cpu_group_sums,
     .sample = cm_cpu_sample,
     .distances = cm_cpu_distances,
     .transpose = cm_cpu_transpose,

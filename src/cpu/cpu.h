@@ -23,9 +23,12 @@ cm_status cm_cpu_reduce(const cm_program *program, const cm_reduction *how, void
 
 cm_status cm_cpu_sample(const struct cm_sampling *sampling);
 
-cm_status cm_cpu_scan(cm_reducer reducer, double *data, int64_t length);
-cm_status cm_cpu_sort(double *keys, double *followers, int64_t length);
-cm_status cm_cpu_which(const int32_t *mask, int64_t length, double *positions);
+cm_status cm_cpu_scan(const cm_scan_call *call);
+cm_status cm_cpu_sort(const cm_sort_call *call);
+cm_status cm_cpu_select(const cm_rank_call *call);
+cm_status cm_cpu_filter(cm_filter_call *call);
+cm_status cm_cpu_drop_repeats(const cm_repeats_call *call);
+cm_status cm_cpu_group_sums(const cm_group_call *call);
 cm_status cm_cpu_distances(const cm_distance_call *call);
 cm_status cm_cpu_transpose(cm_type type, cm_block from, void *to);
 cm_status cm_cpu_symmetrize(cm_type type, cm_block a, bool clear_lower);

@@ -43,7 +43,8 @@ static void load(const cm_input *input, int64_t first, int count, double *slot) 
     }                                                                                              \
     break;
 
-static void execute(machine *m, const cm_instruction *instruction, int count) {
+static void execute(machine *m, int number, int count) {
+  const cm_instruction *instruction = &m->program->instructions[number];
   double *out = m->accumulator;
   const double *in[CM_MAX_OPERANDS];
   for (int k = 0; k < CM_MAX_OPERANDS; k++) {
@@ -54,11 +55,11 @@ static void execute(machine *m, const cm_instruction *instruction, int count) {
     CM_OPERATORS(OPERATOR_LOOP)
   case CM_OP_LOOKUP:
     for (int i = 0; i < count; i++) {
-      out[i] = cm_look_up(&m->program->tables[instruction->table], in[0][i]);
+      out[i] = cm_look_up(&m->program->tables[number], in[0][i]);
     }
   }
-  for (int i = 0; instruction->narrow_to != CM_DOUBLE && i < count; i++) {
-    out[i] = cm_narrow(out[i], (cm_type)instruction->narrow_to);
+  for (int i = 0; cm_needs_narrowing(*instruction) && i < count; i++) {
+    out[i] = cm_narrow(out[i], (cm_type)instruction->type);
   }
   if (instruction->save_in != CM_NO_SLOT) {
     memcpy(m->operands[instruction->save_in], out, (size_t)count * sizeof *out);
@@ -73,7 +74,7 @@ static int evaluate(machine *m, int64_t first, int64_t left) {
     load(&program->inputs[k], program->start + first, count, m->operands[k]);
   }
   for (int k = 0; k < program->instruction_count; k++) {
-    execute(m, &program->instructions[k], count);
+    execute(m, k, count);
   }
   return count;
 }

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "cuda/compiled.h"
 #include "cuda/context.h"
 
 cm_cuda_context cm_cuda;
@@ -50,11 +51,13 @@ cm_status cm_cuda_check(cudaError_t error, const char *doing) {
                  "CUDA failed while %s: %s", doing, cudaGetErrorString(error));
 }
 
-static cm_status synchronize(void) {
+cm_status cm_cuda_synchronize(void) {
   return cm_cuda_check(cudaStreamSynchronize(cm_cuda.stream), "waiting for the device");
 }
 
 static void *stream(void) { return cm_cuda.stream; }
+
+static void *mailbox(void) { return cm_cuda.mailbox; }
 
 void cm_cuda_destroy_stream(cudaStream_t *doomed) {
   if (*doomed != NULL) {
@@ -98,8 +101,16 @@ static void close_device(void) {
     cm_cuda_close_sparse();
     cm_cuda_close_blas();
     cm_cuda_close_transfers();
+    cm_cuda_drop_compiled();
+    cudaFreeHost(cm_cuda.mailbox);
+    cudaFree(cm_cuda.tickets);
+    cm_cuda.mailbox = cm_cuda.tickets = NULL;
     cm_cuda_destroy_stream(&cm_cuda.stream);
   }
+}
+
+static cm_status read_attribute(int *out, enum cudaDeviceAttr attribute) {
+  return cm_cuda_check(cudaDeviceGetAttribute(out, attribute, cm_cuda.device), "querying a GPU");
 }
 
 static cm_status start(int device, size_t *capacity) {
@@ -108,11 +119,17 @@ static cm_status start(int device, size_t *capacity) {
   cm_cuda.device = device;
   CM_TRY(cm_cuda_check(cudaSetDevice(device), doing));
   CM_TRY(cm_cuda_check(cudaMemGetInfo(&unused, capacity), doing));
-  CM_TRY(cm_cuda_check(
-      cudaDeviceGetAttribute(&cm_cuda.multiprocessors, cudaDevAttrMultiProcessorCount, device),
-      doing));
+  int major = 0, minor = 0;
+  CM_TRY(read_attribute(&cm_cuda.multiprocessors, cudaDevAttrMultiProcessorCount));
+  CM_TRY(read_attribute(&major, cudaDevAttrComputeCapabilityMajor));
+  CM_TRY(read_attribute(&minor, cudaDevAttrComputeCapabilityMinor));
+  cm_cuda.capability = 10 * major + minor;
   CM_TRY(cm_cuda_check_kernels());
   CM_TRY(cm_cuda_check(cudaStreamCreateWithFlags(&cm_cuda.stream, cudaStreamNonBlocking), doing));
+  const size_t ticket_bytes = CM_TICKET_COUNT * sizeof *cm_cuda.tickets;
+  CM_TRY(cm_cuda_check(cudaMallocHost(&cm_cuda.mailbox, CM_MAILBOX_BYTES), doing));
+  CM_TRY(cm_cuda_check(cudaMalloc((void **)&cm_cuda.tickets, ticket_bytes), doing));
+  CM_TRY(cm_cuda_check(cudaMemsetAsync(cm_cuda.tickets, 0, ticket_bytes, cm_cuda.stream), doing));
   return cm_cuda_open_transfers();
 }
 
@@ -133,7 +150,8 @@ const cm_backend cm_cuda_backend = {
     .open = open_device,
     .close = close_device,
     .check_usable = check_usable,
-    .synchronize = synchronize,
+    .synchronize = cm_cuda_synchronize,
+    .mailbox = mailbox,
     .stream = stream,
     .allocate = cm_cuda_allocate_slab,
     .release = cm_cuda_release_slab,
@@ -142,11 +160,15 @@ const cm_backend cm_cuda_backend = {
     .transfer = cm_cuda_transfer,
     .mark = cm_cuda_mark,
     .store = cm_cuda_store,
+    .finish_compiling = cm_cuda_finish_compiling,
     .move = cm_cuda_move,
     .reduce = cm_cuda_reduce,
     .scan = cm_cuda_scan,
     .sort = cm_cuda_sort,
-    .which = cm_cuda_which,
+    .select = cm_cuda_select,
+    .filter = cm_cuda_filter,
+    .drop_repeats = cm_cuda_drop_repeats,
+    .group_sums = cm_cuda_group_sums,
     .sample = cm_cuda_sample,
     .distances = cm_cuda_distances,
     .transpose = cm_cuda_transpose,

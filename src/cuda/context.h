@@ -12,9 +12,14 @@ extern "C" {
 
 #include "runtime/backend.h"
 
+#define CM_TICKET_COUNT (1 << 16)
+
 typedef struct {
   int device, multiprocessors;
+  int capability; // as in sm_90
   cudaStream_t stream;
+  void *mailbox;
+  unsigned *tickets; // CM_TICKET_COUNT counters, which each kernel finds and leaves at zero
 } cm_cuda_context;
 
 extern cm_cuda_context cm_cuda;
@@ -29,6 +34,7 @@ static inline cudaDataType cm_cuda_data_type(cm_type type) {
 cm_status cm_cuda_check(cudaError_t error, const char *doing);
 // In a forked child, and after a fault that CUDA cannot recover from.
 bool cm_cuda_is_lost(void);
+cm_status cm_cuda_synchronize(void);
 void cm_cuda_destroy_stream(cudaStream_t *stream);
 // For a few bytes.
 cm_status cm_cuda_download(void *host, const void *data, size_t bytes);
@@ -81,9 +87,12 @@ cm_status cm_cuda_store(const cm_program *program, const cm_destination *to);
 cm_status cm_cuda_move(const cm_move *moves, int count);
 cm_status cm_cuda_reduce(const cm_program *program, const cm_reduction *how, void *out,
                          cm_type type);
-cm_status cm_cuda_scan(cm_reducer reducer, double *data, int64_t length);
-cm_status cm_cuda_sort(double *keys, double *followers, int64_t length);
-cm_status cm_cuda_which(const int32_t *mask, int64_t length, double *positions);
+cm_status cm_cuda_scan(const cm_scan_call *call);
+cm_status cm_cuda_sort(const cm_sort_call *call);
+cm_status cm_cuda_select(const cm_rank_call *call);
+cm_status cm_cuda_filter(cm_filter_call *call);
+cm_status cm_cuda_drop_repeats(const cm_repeats_call *call);
+cm_status cm_cuda_group_sums(const cm_group_call *call);
 cm_status cm_cuda_sample(const struct cm_sampling *sampling);
 cm_status cm_cuda_distances(const cm_distance_call *call);
 cm_status cm_cuda_transpose(cm_type type, cm_block from, void *to);

@@ -9,31 +9,30 @@
 #include <algorithm>
 #include <cuda_pipeline_primitives.h>
 
+#include "cuda/batch.cuh"
 #include "cuda/launch.cuh"
 
-constexpr int BATCH = 8;
 constexpr int SLOT_LENGTH = BATCH * WARP; // of one warp; element v of a lane is at v * WARP + lane
-constexpr int MAX_WARPS = 4;
-
-#define FOR_BATCH(v) CM_UNROLL for (int v = 0; v < BATCH; v++)
-
-// A thread's elements: first + v * step for each v below count.
-struct Batch {
-  int64_t first, step;
-  int count;
-};
 
 // The long formulas need so many registers that their mere presence slows a kernel down. So each
 // kernel comes with them, and without them for the programs that call none.
-template <bool CALLS> struct Interpreted { cm_program program; };
+template <bool CALLS> struct Interpreted {
+  using Value = double;
+  cm_program program;
 
-#define COUNT_OPERATOR(id, name, arity, rule, formula) +1
+  __device__ cm_type type() const { return cm_result_type(&program); }
+};
+
+#define IS_OPERATOR(id, function) || instruction.op == CM_OP_##id
+
+inline __host__ __device__ bool calls_single_function(cm_instruction instruction) {
+  return instruction.domain == CM_SINGLE && (false CM_SINGLE_FUNCTIONS(IS_OPERATOR));
+}
 
 inline bool makes_calls(const cm_program &program) {
-  constexpr int INLINE_OPERATORS = 0 CM_INLINE_OPERATORS(COUNT_OPERATOR);
   return std::any_of(
       program.instructions, program.instructions + program.instruction_count,
-      [](cm_instruction i) { return i.op >= INLINE_OPERATORS && i.op != CM_OP_LOOKUP; });
+      [](cm_instruction i) { return cm_is_called(i.op) || calls_single_function(i); });
 }
 
 // Programs with many slots get smaller blocks, to stay in the shared memory that every card has.
@@ -167,6 +166,15 @@ static __device__ __noinline__ double call_operator(int op, double a, double b, 
   return NAN;
 }
 
+#define RETURN_SINGLE(id, function)                                                                \
+  case CM_OP_##id:                                                                                 \
+    return convert<double>(apply<CM_OP_##id, float, CM_SINGLE>(convert<float>(a)));
+
+static __device__ __noinline__ double call_single_function(int op, double a) {
+  switch (op) { CM_SINGLE_FUNCTIONS(RETURN_SINGLE) }
+  return NAN;
+}
+
 #define INLINE_FORMULA(id, name, arity, rule, formula)                                             \
   case CM_OP_##id:                                                                                 \
     FOR_BATCH(v) {                                                                                 \
@@ -177,8 +185,9 @@ static __device__ __noinline__ double call_operator(int op, double a, double b, 
     break;
 
 template <bool CALLS>
-__device__ inline void execute(const cm_program &program, cm_instruction instruction, int count,
-                               double *slots, double (&values)[BATCH]) {
+__device__ inline void execute(const cm_program &program, int number, int count, double *slots,
+                               double (&values)[BATCH]) {
+  const cm_instruction instruction = program.instructions[number];
   double second[BATCH];
   if (instruction.operands[1] == CM_ACCUMULATOR) {
     FOR_BATCH(v) {
@@ -190,25 +199,28 @@ __device__ inline void execute(const cm_program &program, cm_instruction instruc
   if (instruction.operands[0] != CM_ACCUMULATOR) {
     fetch(program, slots, instruction.operands[0], values);
   }
-  switch (instruction.op) {
+  const bool in_single = CALLS && calls_single_function(instruction);
+  switch (in_single ? -1 : instruction.op) {
     CM_INLINE_OPERATORS(INLINE_FORMULA)
   case CM_OP_LOOKUP:
     FOR_BATCH(v) {
-      values[v] = cm_look_up(&program.tables[instruction.table], values[v]);
+      values[v] = cm_look_up(&program.tables[number], values[v]);
     }
     break;
   default:
     FOR_BATCH(v) {
       if (CALLS && v < count) {
-        values[v] = call_operator(instruction.op, values[v], second[v],
-                                  operand_at(program, slots, instruction.operands[2], v),
-                                  operand_at(program, slots, instruction.operands[3], v));
+        values[v] = in_single
+                        ? call_single_function(instruction.op, values[v])
+                        : call_operator(instruction.op, values[v], second[v],
+                                        operand_at(program, slots, instruction.operands[2], v),
+                                        operand_at(program, slots, instruction.operands[3], v));
       }
     }
   }
-  if (instruction.narrow_to != CM_DOUBLE) {
+  if (cm_needs_narrowing(instruction)) {
     FOR_BATCH(v) {
-      values[v] = cm_narrow(values[v], cm_type(instruction.narrow_to));
+      values[v] = cm_narrow(values[v], cm_type(instruction.type));
     }
   }
   if (instruction.save_in != CM_NO_SLOT) {
@@ -227,13 +239,8 @@ __device__ inline void evaluate(const Interpreted<CALLS> &source, Batch batch, b
   batch.first += program.start;
   load_inputs(program, batch, whole_tile, slots);
   for (int k = 0; k < program.instruction_count; k++) {
-    execute<CALLS>(program, program.instructions[k], batch.count, slots, values);
+    execute<CALLS>(program, k, batch.count, slots, values);
   }
-}
-
-// How many of 0, step, 2 step, ... lie below `left`, up to BATCH, for a step of 2^step_bits.
-__device__ inline int batch_count(int64_t left, int step_bits) {
-  return left <= 0 ? 0 : int(min(int64_t(BATCH), ((left - 1) >> step_bits) + 1));
 }
 
 #endif

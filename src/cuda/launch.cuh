@@ -5,16 +5,7 @@
 #include <type_traits>
 
 #include "cuda/context.h"
-
-constexpr int WARP_BITS = 5;
-constexpr int WARP = 1 << WARP_BITS;
-
-// The C type of an element.
-template <cm_type TYPE> struct Element;
-#define ELEMENT(id, name, element, ...)                                                            \
-  template <> struct Element<CM_##id> { using Type = element; };
-CM_TYPES(ELEMENT)
-#undef ELEMENT
+#include "cuda/typed.cuh"
 
 inline int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
@@ -28,6 +19,19 @@ template <typename Kernel> cm_status count_resident_blocks(Kernel kernel, int th
                           "launching a kernel");
 }
 
+// Whether this block is the last of its grid to get here. It then sees what the others have
+// written.
+__device__ inline bool ends_last(unsigned *ticket) {
+  __syncthreads();
+  bool is_last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    is_last = atomicInc(ticket, gridDim.x - 1) == gridDim.x - 1;
+    __threadfence();
+  }
+  return __syncthreads_or(is_last);
+}
+
 // Device memory for the kernels that one primitive launches.
 class Workspace {
 public:
@@ -37,6 +41,10 @@ public:
   ~Workspace() { cm_cuda_release(data_); }
 
   cm_status allocate(size_t bytes) { return cm_cuda_allocate(bytes, &data_); }
+  cm_status allocate_zeroed(size_t bytes) {
+    CM_TRY(allocate(bytes));
+    return cm_cuda_check(cudaMemsetAsync(data_, 0, bytes, cm_cuda.stream), "clearing memory");
+  }
   template <typename T> T *as() const { return static_cast<T *>(data_); }
 
 private:
@@ -55,13 +63,9 @@ template <typename Launch> cm_status with_kind(cm_reducer reducer, Launch launch
   }
 }
 
-template <cm_tally_kind KIND> struct Merge {
-  cm_tally_rule rule;
-
-  __device__ cm_tally operator()(cm_tally first, const cm_tally &second) const {
-    cm_tally_merge(&first, KIND, rule, &second);
-    return first;
-  }
-};
+// Calls `launch` with a value of the C type of the elements.
+template <typename Launch> cm_status with_element(cm_type type, Launch launch) {
+  return CM_BY_FLOATING_TYPE(type, launch(float()), launch(double()), launch(int32_t()));
+}
 
 #endif

@@ -1,36 +1,98 @@
 // Random variates, with one kernel for each sampler.
+#include <algorithm>
+
 #include "cuda/launch.cuh"
 #include "math/samplers.h"
 
 constexpr int THREADS = 256;
-constexpr int INDICES_PER_THREAD = 16;
+constexpr int MOST_EACH = 16; // indices for a thread, once there are enough to fill the card
 
-template <cm_sampler SAMPLER>
+// What cm_uniform() takes from two words beyond their first 24 bits, in units of 2^-32.
+static __device__ float small_part(uint32_t first, uint32_t second) {
+  return float(first & 0xFF) + float(second >> 11) * 0x1p-21F;
+}
+
+// As cm_normal_pair(), to single precision and with no double arithmetic. Both uniforms keep their
+// small parts where the result depends on them: near 1 for the radius, and near a quarter turn for
+// the angle.
+static __device__ float2 normal_pair_in_single(cm_bits bits) {
+  const uint32_t *word = bits.word;
+  const float high = float(word[0] & ~0xFFU), low = fmaxf(small_part(word[0], word[1]), 0x1p-22F);
+  const float sum = high + low;
+  const float logarithm = logf(sum * 0x1p-32F) + __fdividef(low - (sum - high), sum);
+  const float radius = sqrtf(-2 * logarithm);
+
+  const uint32_t quarter = (word[2] + (1U << 29)) >> 30;
+  const int32_t beyond = int32_t(word[2] - (quarter << 30));
+  float sine, cosine;
+  sincospif((float(beyond & ~0xFF) + small_part(word[2], word[3])) * 0x1p-31F, &sine, &cosine);
+  const float length = quarter & 2 ? -radius : radius;
+  return quarter & 1 ? float2{-length * sine, length * cosine}
+                     : float2{length * cosine, length * sine};
+}
+
+template <cm_sampler SAMPLER, typename Pair>
+static __device__ Pair draw_pair(const cm_sampling &sampling, int64_t index) {
+  cm_source source = {&sampling, index, 0};
+  if constexpr (SAMPLER == CM_SAMPLE_NORMAL && SAME<Pair, float2>) {
+    return normal_pair_in_single(cm_next_bits(&source));
+  } else {
+    double pair[CM_MOST_VARIATES];
+    cm_try_variate(&source, SAMPLER, pair);
+    return {decltype(Pair::x)(pair[0]), decltype(Pair::x)(pair[1])};
+  }
+}
+
+// For the samplers that reject nothing. The draws of a thread interleave, and each pair is one
+// store.
+template <cm_sampler SAMPLER, typename Pair>
 static __global__ void __launch_bounds__(THREADS)
-    sample_kernel(const __grid_constant__ cm_sampling sampling, int64_t indices) {
-  const int64_t first = int64_t(blockIdx.x) * THREADS * INDICES_PER_THREAD + threadIdx.x;
-  const bool whole_block = (blockIdx.x + int64_t(1)) * THREADS * INDICES_PER_THREAD < indices;
-  if (cm_variates_per_index(SAMPLER) == 2 && sampling.type == CM_DOUBLE && whole_block) {
-    // With no bounds to check, the draws of a thread interleave, and each pair is one store.
+    pair_kernel(const __grid_constant__ cm_sampling sampling, int each) {
+  const int64_t first = int64_t(blockIdx.x) * THREADS * each + threadIdx.x,
+                pairs = sampling.length / 2;
+  Pair *out = static_cast<Pair *>(sampling.out);
+  if (each == MOST_EACH && (blockIdx.x + int64_t(1)) * THREADS * MOST_EACH <= pairs) {
 #pragma unroll 8
-    for (int k = 0; k < INDICES_PER_THREAD; k++) {
-      double pair[CM_MOST_VARIATES];
-      cm_source source = {&sampling, first + k * THREADS, 0};
-      cm_try_variate(&source, SAMPLER, pair);
-      static_cast<double2 *>(sampling.out)[first + k * THREADS] = {pair[0], pair[1]};
+    for (int k = 0; k < MOST_EACH; k++) {
+      out[first + k * THREADS] = draw_pair<SAMPLER, Pair>(sampling, first + k * THREADS);
     }
     return;
   }
-  const int64_t end = min(indices, first + THREADS * INDICES_PER_THREAD);
-  cm_draw(&sampling, SAMPLER, first, end, THREADS);
+  for (int64_t i = first; i < first + each * THREADS && 2 * i < sampling.length; i += THREADS) {
+    const Pair pair = draw_pair<SAMPLER, Pair>(sampling, i);
+    out[i].x = pair.x;
+    if (i < pairs) {
+      out[i].y = pair.y;
+    }
+  }
 }
 
-#define SAMPLER_KERNEL(id, name) sample_kernel<CM_SAMPLE_##id>,
+template <cm_sampler SAMPLER>
+static __global__ void __launch_bounds__(THREADS)
+    sample_kernel(const __grid_constant__ cm_sampling sampling, int each) {
+  const int64_t first = int64_t(blockIdx.x) * THREADS * each + threadIdx.x;
+  const int64_t indices = (sampling.length - 1) / cm_variates_per_index(SAMPLER) + 1;
+  cm_draw(&sampling, SAMPLER, first, min(indices, first + THREADS * each), THREADS);
+}
+
+using Kernel = void (*)(cm_sampling, int);
+
+template <cm_sampler SAMPLER> static Kernel kernel_for(cm_type type) {
+  if constexpr (SAMPLER == CM_SAMPLE_UNIFORM || SAMPLER == CM_SAMPLE_NORMAL) {
+    return type == CM_SINGLE ? pair_kernel<SAMPLER, float2> : pair_kernel<SAMPLER, double2>;
+  } else {
+    return sample_kernel<SAMPLER>;
+  }
+}
+
+#define SAMPLER_KERNEL(id, name) kernel_for<CM_SAMPLE_##id>(sampling->type),
 
 cm_status cm_cuda_sample(const cm_sampling *sampling) {
-  static void (*const kernels[])(cm_sampling, int64_t) = {CM_SAMPLERS(SAMPLER_KERNEL)};
+  const Kernel kernels[] = {CM_SAMPLERS(SAMPLER_KERNEL)};
   const int64_t indices = divide_up(sampling->length, cm_variates_per_index(sampling->sampler));
-  const auto blocks = unsigned(divide_up(indices, THREADS * INDICES_PER_THREAD));
-  kernels[sampling->sampler]<<<blocks, THREADS, 0, cm_cuda.stream>>>(*sampling, indices);
+  const int each =
+      int(std::min<int64_t>(divide_up(indices, 4 * THREADS * cm_cuda.multiprocessors), MOST_EACH));
+  const auto blocks = unsigned(divide_up(indices, THREADS * each));
+  kernels[sampling->sampler]<<<blocks, THREADS, 0, cm_cuda.stream>>>(*sampling, each);
   return launched();
 }

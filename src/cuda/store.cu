@@ -1,4 +1,5 @@
 // Runs a fused program and writes its values.
+#include "cuda/compiled.h"
 #include "cuda/interpreter.cuh"
 
 template <bool CALLS>
@@ -38,6 +39,10 @@ template <bool CALLS> static cm_status launch(const cm_program *program, const c
 }
 
 cm_status cm_cuda_store(const cm_program *program, const cm_destination *to) {
+  const cm_status status = cm_cuda_store_compiled(program, to);
+  if (status != CM_DECLINED) {
+    return status;
+  }
   return makes_calls(*program) ? launch<true>(program, to) : launch<false>(program, to);
 }
 

@@ -26,7 +26,7 @@ cm_status cm_cholesky(cm_array *a, int64_t n, cm_array **factor) {
   const cm_matrix work = transposed_copy(a, n);
   CM_NEED(work.array);
   int info = 0;
-  CM_TRY(cm_backend_in_order()->cholesky(work.array->type, cm_block_of(work), &info));
+  CM_TRY(cm_backend_to_wait()->cholesky(work.array->type, cm_block_of(work), &info));
   if (info > 0) {
     CM_TRY(check_finite(a));
     return cm_fail(CM_INVALID, "the leading minor of order %d is not positive definite", info);

@@ -38,7 +38,7 @@ cm_status cm_lu(cm_matrix a, cm_type type, bool infinity_norm, cm_lu_factors *ou
   CM_TRY(cm_decline_unless(isfinite(out->norm)));
   int64_t *pivots = cm_scratch((size_t)count, sizeof *pivots);
   CM_NEED(pivots);
-  CM_TRY(cm_backend_in_order()->lu(type, cm_block_of(out->packed), pivots, &out->first_zero));
+  CM_TRY(cm_backend_to_wait()->lu(type, cm_block_of(out->packed), pivots, &out->first_zero));
   return follow_pivots(pivots, count, out);
 }
 

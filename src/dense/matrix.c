@@ -18,7 +18,5 @@ cm_status cm_store_matrix(cm_matrix *x, cm_type type) {
   if (source != NULL) {
     *x = (cm_matrix){cm_hold(source), x->cols, x->rows, !x->transposed};
   }
-  x->array = cm_store(cm_cast(x->array, type));
-  CM_NEED(x->array);
-  return CM_OK;
+  return cm_store_as(&x->array, type);
 }

@@ -45,11 +45,11 @@ static cm_status decompose(method how, cm_array *a, int64_t n, bool vectors, cm_
   CM_TRY(provide(vectors && how <= SVD_ROBUST, type, n, &out->left, &call.left));
   CM_TRY(provide(vectors && how != EIGEN_SYMMETRIC, type, n, &out->right, &call.right));
   if (how == EIGEN_SYMMETRIC) {
-    CM_TRY(cm_backend_in_order()->symmetric_eigen(&call));
+    CM_TRY(cm_backend_to_wait()->symmetric_eigen(&call));
     out->right.array = vectors ? work.array : NULL;
   } else {
-    CM_TRY((how == EIGEN_GENERAL ? cm_backend_in_order()->general_eigen
-                                 : cm_backend_in_order()->svd)(&call));
+    CM_TRY((how == EIGEN_GENERAL ? cm_backend_to_wait()->general_eigen
+                                 : cm_backend_to_wait()->svd)(&call));
   }
   out->right.transposed = call.right_transposed;
   return call.info == 0

@@ -39,10 +39,14 @@ cm_array *cm_new_stored(cm_type type, int64_t length) {
   return x != NULL && cm_allocate(cm_bytes(x), &x->data) == CM_OK ? x : NULL;
 }
 
+// An expression may be garbage that R has yet to collect, so it lets its inputs be superseded.
+// cm_prepare() restores them if it is ever computed.
+static bool needs_stored_inputs(const cm_array *x) { return !cm_is_readable(x); }
+
 void cm_set_input(cm_array *x, int k, cm_array *input) {
   x->inputs[k] = cm_retain(input);
   if (input != NULL) {
-    input->readers++;
+    input->readers += needs_stored_inputs(x);
   }
 }
 
@@ -52,7 +56,7 @@ static void drop_inputs(cm_array *x) {
     cm_array *input = x->inputs[k];
     if (input != NULL) {
       x->inputs[k] = NULL;
-      input->readers--;
+      input->readers -= needs_stored_inputs(x);
       cm_release(input);
     }
   }
@@ -60,14 +64,20 @@ static void drop_inputs(cm_array *x) {
 
 void cm_take_data(cm_array *x, cm_array *from) {
   cm_array *successor = x->successor;
-  x->kind = CM_STORED;
   x->data = from->data;
   x->spare = from->length + from->spare - x->length;
   x->successor = NULL;
   from->data = NULL;
   from->spare = 0;
   drop_inputs(x);
+  x->kind = CM_STORED;
   cm_release(successor);
+}
+
+void cm_become_copy_of(cm_array *operation, cm_array *source) {
+  drop_inputs(operation);
+  operation->op = CM_OP_COPY;
+  cm_set_input(operation, 0, source);
 }
 
 cm_array *cm_retain(cm_array *x) {

@@ -41,7 +41,7 @@ struct cm_array {
   bool computed_before;
   bool pinned; // another package has been given `data`, so it must not move
   int references;
-  int readers; // the references that come from other arrays' `inputs`
+  int readers; // the references from arrays that need this one to stay stored
 
   cm_op op;
   void *data;
@@ -64,6 +64,9 @@ void cm_set_input(cm_array *x, int k, cm_array *input);
 // not be read again.
 void cm_take_data(cm_array *x, cm_array *from);
 
+// For an operation whose values `source` holds. The caller must hold a reference to `source`.
+void cm_become_copy_of(cm_array *operation, cm_array *source);
+
 // Gives the current scope a reference to `x`.
 cm_array *cm_hold(cm_array *x);
 cm_array *cm_retain(cm_array *x);
@@ -80,7 +83,7 @@ static inline double cm_allocated_bytes(const cm_array *x) {
   return (double)(x->length + x->spare) * (double)cm_type_size(x->type);
 }
 
-// Whether a program can read `x` as it is. If not, reading it may take memory.
+// Whether `x` can be part of a program as it is.
 static inline bool cm_is_readable(const cm_array *x) {
   return x->kind != CM_SUPERSEDED && x->kind != CM_DEFERRED;
 }

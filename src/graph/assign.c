@@ -1,5 +1,6 @@
 #include "graph/assign.h"
 
+#include "graph/compile.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 
@@ -41,7 +42,19 @@ static void hand_over(cm_array *x, cm_array *successor, const cm_places *places,
   cm_set_input(x, 1, places->positions);
 }
 
+static bool reads(cm_array *expression, const cm_array *x) {
+  cm_array *sources[CM_MAX_SLOTS];
+  bool found = false;
+  for (int k = cm_list_sources(expression, sources); k > 0; k--) {
+    found = found || sources[k - 1] == x;
+  }
+  return found;
+}
+
 static cm_array *supersede(cm_array *x, const cm_places *places, cm_array *values) {
+  if (reads(values, x) && cm_store(values) == NULL) {
+    return NULL;
+  }
   cm_array *overwritten = cm_new_stored(x->type, places->length);
   cm_array *out = cm_new_recipe(CM_STORED, x->type, x->length);
   if (overwritten == NULL || out == NULL) {

@@ -72,6 +72,25 @@ int cm_list_operations(cm_array *root, cm_array *operations[CM_MAX_SLOTS]) {
   return count;
 }
 
+int cm_list_sources(cm_array *root, cm_array *sources[CM_MAX_SLOTS]) {
+  schedule plan;
+  plan.count = plan.constant_count = 0;
+  visit(&plan, root);
+  int count = 0;
+  for (int s = 0; s < plan.count; s++) {
+    cm_array *x = plan.steps[s].array;
+    if (x->kind == CM_OPERATION) {
+      x = x->op == CM_OP_LOOKUP ? x->inputs[1] : NULL;
+    } else if (x->kind == CM_VIEW || x->kind == CM_CONSTANT) {
+      x = x->inputs[0];
+    }
+    if (x != NULL) {
+      sources[count++] = x;
+    }
+  }
+  return count;
+}
+
 static void place_leaves(schedule *plan, cm_program *program) {
   int constant_count = 0;
   for (step *s = plan->steps; s < plan->steps + plan->count; s++) {
@@ -110,11 +129,39 @@ static void find_lifetimes(schedule *plan) {
   }
 }
 
-static cm_instruction *append(cm_program *program, cm_op op, cm_type narrow_to) {
+static bool is_held_by(const cm_array *x, cm_type type) {
+  if (x->kind != CM_CONSTANT) {
+    return x->type == type || x->type == CM_LOGICAL;
+  }
+  const double narrowed = cm_narrow(x->value, type);
+  const bool same_number = narrowed == x->value && !signbit(narrowed) == !signbit(x->value);
+  return same_number || cm_is_na(x->value) || (isnan(x->value) && cm_is_floating(type));
+}
+
+static bool holds_operands(cm_type type, const cm_array *x) {
+  bool all = true;
+  for (int k = 0; k < operand_count(x); k++) {
+    all = all && is_held_by(x->inputs[k], type);
+  }
+  return all;
+}
+
+static cm_type domain_of(const cm_array *x) {
+  if (x->op == CM_OP_LOOKUP) {
+    return holds_operands(CM_INTEGER, x) ? CM_INTEGER : CM_DOUBLE;
+  }
+  if (!cm_is_floating(x->type) && holds_operands(CM_INTEGER, x)) {
+    return CM_INTEGER;
+  }
+  return x->type != CM_DOUBLE && holds_operands(CM_SINGLE, x) ? CM_SINGLE : CM_DOUBLE;
+}
+
+static cm_instruction *append(cm_program *program, cm_op op, cm_type type, cm_type domain) {
   cm_instruction *out = &program->instructions[program->instruction_count++];
   *out = (cm_instruction){
       .op = (uint8_t)op,
-      .narrow_to = (uint8_t)narrow_to,
+      .type = (uint8_t)type,
+      .domain = (uint8_t)domain,
       .save_in = CM_NO_SLOT,
       .operands = {CM_ACCUMULATOR, CM_FIRST_CONSTANT, CM_FIRST_CONSTANT, CM_FIRST_CONSTANT}};
   return out;
@@ -129,13 +176,12 @@ static void emit_operations(schedule *plan, cm_program *program) {
     if (x->kind != CM_OPERATION) {
       continue;
     }
-    const bool exact = x->op == CM_OP_LOOKUP || (x->type == CM_LOGICAL && x->op != CM_OP_COPY);
-    cm_instruction *instruction = append(program, x->op, exact ? CM_DOUBLE : x->type);
     if (x->op == CM_OP_LOOKUP) {
       const cm_array *table = x->inputs[1];
-      instruction->table = (uint8_t)(program->instruction_count - 1);
-      program->tables[instruction->table] = (cm_table){table->data, table->length, table->type};
+      program->tables[program->instruction_count] =
+          (cm_table){table->data, table->length, table->type};
     }
+    cm_instruction *instruction = append(program, x->op, x->type, domain_of(x));
     for (int k = 0; k < operand_count(x); k++) {
       const step *operand = find(plan, x->inputs[k]);
       instruction->operands[k] =
@@ -164,6 +210,7 @@ void cm_compile(cm_array *root, cm_program *program) {
   find_lifetimes(&plan);
   emit_operations(&plan, program);
   if (root->kind != CM_OPERATION) {
-    append(program, CM_OP_COPY, CM_DOUBLE)->operands[0] = plan.steps[0].operand;
+    const cm_type domain = root->type == CM_LOGICAL ? CM_INTEGER : root->type;
+    append(program, CM_OP_COPY, root->type, domain)->operands[0] = plan.steps[0].operand;
   }
 }

@@ -9,7 +9,10 @@
 #define LONGEST_MOVE 65536
 
 cm_destination cm_whole_of(const cm_array *stored) {
-  return (cm_destination){stored->data, stored->length, stored->type, cm_identity_map(), NULL};
+  return (cm_destination){.data = stored->data,
+                          .length = stored->length,
+                          .type = stored->type,
+                          .map = cm_identity_map()};
 }
 
 cm_array *cm_transposed_source(const cm_array *x, int64_t rows, int64_t cols) {
@@ -124,18 +127,23 @@ static cm_status store_repeats(cm_array *x) {
   return status == CM_OUT_OF_MEMORY ? CM_OK : status;
 }
 
+cm_array *cm_unready_source(cm_array *x) {
+  cm_array *sources[CM_MAX_SLOTS];
+  const int count = cm_list_sources(x, sources);
+  for (int k = 0; k < count; k++) {
+    if (!cm_is_readable(sources[k])) {
+      return sources[k];
+    }
+  }
+  return NULL;
+}
+
 cm_status cm_prepare(cm_array *x) {
   CM_NEED(x);
-  switch (x->kind) {
-  case CM_DEFERRED:
-    return x->deferred->compute(x);
-  case CM_SUPERSEDED:
-    return cm_restore(x);
-  case CM_OPERATION:
-    return store_repeats(x);
-  default:
-    return CM_OK;
+  for (cm_array *source; (source = cm_unready_source(x)) != NULL;) {
+    CM_TRY(source->kind == CM_DEFERRED ? source->deferred->compute(source) : cm_restore(source));
   }
+  return x->kind == CM_OPERATION ? store_repeats(x) : CM_OK;
 }
 
 void cm_mark_computed(cm_array *x) {
@@ -183,11 +191,39 @@ cm_status cm_compute_over(const cm_array *stored, cm_array *x) {
   return cm_compute_into(x, &to);
 }
 
+// The memory that would go if `x` were stored.
+static double bytes_held_by(const cm_array *x) {
+  double bytes = 0;
+  for (int k = 0; cm_is_readable(x) && k < CM_MAX_OPERANDS; k++) {
+    const cm_array *input = x->inputs[k];
+    if (input != NULL && input->references == 1) {
+      bytes += input->kind == CM_STORED ? cm_allocated_bytes(input) : bytes_held_by(input);
+    }
+  }
+  return bytes;
+}
+
+// With no room for a narrow result, it goes into a wider operand, which frees the others.
+static cm_status settle_in_wider_donor(cm_array *x) {
+  cm_array *donor = cm_retain(find_donor(x, sizeof(double)));
+  if (donor == NULL) {
+    return CM_OUT_OF_MEMORY;
+  }
+  const cm_destination to = cm_whole_of(donor);
+  const cm_status status = run(x, &to);
+  if (status == CM_OK) {
+    cm_become_copy_of(x, donor);
+  }
+  cm_release(donor);
+  return status == CM_OK ? materialise(x) : status;
+}
+
 bool cm_settle_expressions(void) {
   const double before = cm_device.counters.bytes_live;
   for (cm_array *x = cm_newest_array(); x != NULL; x = x->older) {
-    if (find_donor(x, cm_type_size(x->type)) != NULL && materialise(x) != CM_OK) {
-      break;
+    const bool gains = x->kind != CM_STORED && bytes_held_by(x) > cm_bytes(x);
+    if (gains && cm_unready_source(x) == NULL && materialise(x) == CM_OUT_OF_MEMORY) {
+      settle_in_wider_donor(x);
     }
   }
   return cm_device.counters.bytes_live < before;

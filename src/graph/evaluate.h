@@ -17,13 +17,16 @@ cm_destination cm_whole_of(const cm_array *stored);
 // The same pass, into the whole of `stored`.
 cm_status cm_compute_over(const cm_array *stored, cm_array *x);
 
-// Call before a pass over `x`. Stores the parts of it that an earlier pass has computed already.
+// A superseded or deferred array that a pass over `x` would read, or NULL.
+cm_array *cm_unready_source(cm_array *x);
+// Call before a pass over `x`. Stores those arrays, and the parts of `x` that an earlier pass has
+// computed already.
 cm_status cm_prepare(cm_array *x);
 // Call after the last of the passes that make up one use of `x`.
 void cm_mark_computed(cm_array *x);
 
-// Computes the expressions that alone keep their operands alive. Needs no memory, and returns
-// whether it freed any.
+// Computes the expressions that alone keep more memory alive than they would take. Returns whether
+// it freed any.
 bool cm_settle_expressions(void);
 
 // If `x` is a view that transposes a stored cols x rows matrix, returns that matrix.

@@ -21,6 +21,8 @@ cm_array *cm_sequence(int64_t length);
 // An empty `x` recycles to NA.
 cm_array *cm_recycle(cm_array *x, int64_t length);
 cm_array *cm_cast(cm_array *x, cm_type type);
+// Replaces `*x` by its values in `type`, stored.
+cm_status cm_store_as(cm_array **x, cm_type type);
 // table[positions], with NA for a position that is missing or out of range.
 cm_array *cm_lookup(cm_array *table, cm_array *positions);
 

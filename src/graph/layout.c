@@ -52,7 +52,17 @@ static cm_array *plus(cm_array *x, double y) {
   return y == 0 ? x : cm_binary(CM_OP_ADD, x, cm_number(y));
 }
 
+// Whether the layout is just its one axis's positions, which then need no arithmetic.
+static bool is_plain_list(const cm_layout *layout) {
+  const cm_axis *axis = layout->axes;
+  return layout->rank == 1 && layout->offset == 0 && axis->step == 1 &&
+         axis->count == layout->length && axis->positions->type == CM_INTEGER;
+}
+
 static cm_array *as_positions(const cm_layout *layout) {
+  if (is_plain_list(layout)) {
+    return layout->axes->positions;
+  }
   axis_walk walk = {layout, 0, 1};
   cm_index_map map = cm_identity_map();
   cm_array *positions = NULL;
@@ -107,7 +117,10 @@ cm_status cm_locate(const cm_layout *layout, int64_t extent, cm_places *out) {
 cm_destination cm_places_in(const cm_array *stored, const cm_places *places) {
   cm_destination to = cm_whole_of(stored);
   to.map = places->map;
-  to.positions = places->positions != NULL ? places->positions->data : NULL;
+  if (places->positions != NULL) {
+    to.positions = places->positions->data;
+    to.position_type = places->positions->type;
+  }
   return to;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
   const cm_axis *axes;
 } cm_layout;
 
-// A layout as an index map where one can express it, and otherwise as 1-based double positions.
+// A layout as an index map where one can express it, and otherwise as 1-based positions.
 typedef struct {
   int64_t length;
   cm_index_map map;

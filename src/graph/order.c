@@ -2,66 +2,152 @@
 
 #include "graph/evaluate.h"
 #include "graph/expression.h"
+#include "graph/filter.h"
 #include "graph/reduce.h"
+#include "graph/transfer.h"
 
-static cm_array *as_index(cm_array *positions, int64_t extent) {
-  return extent > INT32_MAX ? positions : cm_store(cm_cast(positions, CM_INTEGER));
-}
-
-cm_array *cm_which(cm_array *mask) {
-  double count = 0;
-  mask = cm_store(cm_cast(mask, CM_LOGICAL));
-  if (cm_reduce_all(mask, CM_REDUCE_SUM, true, &count) != CM_OK) {
-    return NULL;
-  }
-  cm_array *out = cm_new_stored(CM_DOUBLE, (int64_t)count);
-  if (out == NULL ||
-      (count > 0 && cm_backend_in_order()->which(mask->data, mask->length, out->data) != CM_OK)) {
-    return NULL;
-  }
-  return as_index(out, mask->length);
-}
+// From this length, the passes that learn the range of integers cost less than those that it
+// spares.
+#define NARROWED_FROM 4096
 
 static cm_array *directed(cm_array *x, bool decreasing) {
   return decreasing ? cm_unary(CM_OP_NEGATE, x) : x;
 }
 
-// NA and NaN must tie, so both become one NaN. The back end already takes -0 and 0 as equal.
-static cm_array *sorted_keys(cm_array *x, bool decreasing, const cm_array *followers) {
-  cm_array *present = directed(cm_cast(x, CM_DOUBLE), decreasing);
-  cm_array *keys = cm_copy(cm_ifelse(cm_unary(CM_OP_IS_NA, x), cm_number(NAN), present));
-  if (keys == NULL || keys->length < 2) {
-    return keys;
+static int all_bits(const cm_array *x) { return 8 * (int)cm_type_size(x->type); }
+
+// How many of the lowest bits tell the elements apart. All, unless they are integers from 0 up.
+static cm_status count_bits(cm_array *x, int *bits) {
+  *bits = all_bits(x);
+  if (cm_is_floating(x->type) || x->length < NARROWED_FROM) {
+    return CM_OK;
   }
-  double *moving = followers != NULL ? followers->data : NULL;
-  return cm_backend_in_order()->sort(keys->data, moving, keys->length) == CM_OK ? keys : NULL;
+  double largest = 0;
+  cm_array *negative = cm_binary(CM_OP_LESS, x, cm_number(0));
+  CM_TRY(cm_reduce_all(cm_ifelse(negative, cm_scalar(cm_na(), CM_INTEGER), x), CM_REDUCE_MAX, false,
+                       &largest));
+  *bits = isnan(largest) ? *bits : 1 + ilogb(fmax(largest, 1));
+  return CM_OK;
+}
+
+// Replaces both with their sorted versions.
+static cm_status sort_together(cm_array **keys, cm_array **followers, int bits) {
+  CM_NEED(cm_store(*keys));
+  cm_sort_call call = {
+      .type = (*keys)->type, .length = (*keys)->length, .bits = bits, .keys = (*keys)->data};
+  if (followers != NULL) {
+    CM_NEED(cm_store(*followers));
+    call.follower_type = (*followers)->type;
+    call.followers = (*followers)->data;
+    *followers = cm_new_stored(call.follower_type, call.length);
+    CM_NEED(*followers);
+    call.sorted_followers = (*followers)->data;
+  }
+  *keys = cm_new_stored(call.type, call.length);
+  CM_NEED(*keys);
+  call.sorted_keys = (*keys)->data;
+  return call.length > 0 ? cm_backend_in_order()->sort(&call) : CM_OK;
+}
+
+static cm_array *without_missing(cm_array *x) {
+  double largest = 0;
+  if (cm_reduce_all(x, CM_REDUCE_MAX, false, &largest) != CM_OK) {
+    return NULL;
+  }
+  return isnan(largest) ? cm_filter(x, cm_unary(CM_OP_NOT, cm_unary(CM_OP_IS_NA, x))) : x;
 }
 
 cm_array *cm_sort(cm_array *x, bool decreasing) {
-  cm_array *keys = sorted_keys(x, decreasing, NULL);
-  if (keys == NULL) {
+  int bits = 0;
+  cm_array *keys = cm_store(directed(x, decreasing));
+  if (keys == NULL || count_bits(keys, &bits) != CM_OK) {
     return NULL;
   }
-  return cm_cast(directed(keys, decreasing), x->type);
+  keys = bits < all_bits(keys) ? keys : without_missing(keys);
+  return sort_together(&keys, NULL, bits) == CM_OK ? cm_cast(directed(keys, decreasing), x->type)
+                                                   : NULL;
 }
 
-cm_array *cm_order(cm_array *x, bool decreasing) {
-  cm_array *positions = x != NULL ? cm_store(cm_sequence(x->length)) : NULL;
-  if (positions == NULL || sorted_keys(x, decreasing, positions) == NULL) {
+// NA and NaN must tie, so both become one NaN. Integers move down by one, which frees the largest
+// for NA. The smallest then has the bits of NA, which the sort takes as they are.
+static cm_array *with_missing_last(cm_array *x) {
+  cm_array *missing = cm_unary(CM_OP_IS_NA, x);
+  if (cm_is_floating(x->type)) {
+    return cm_ifelse(missing, cm_number(NAN), x);
+  }
+  return cm_ifelse(missing, cm_scalar(INT32_MAX, CM_INTEGER),
+                   cm_binary(CM_OP_SUBTRACT, x, cm_scalar(1, CM_INTEGER)));
+}
+
+cm_array *cm_order(cm_array *x, bool decreasing, cm_array **keys) {
+  int bits = 0;
+  const bool is_long = x != NULL && cm_position_type(x->length) == CM_DOUBLE;
+  x = directed(is_long ? cm_cast(x, CM_DOUBLE) : x, decreasing);
+  if (x == NULL || count_bits(x, &bits) != CM_OK) {
     return NULL;
   }
-  return as_index(positions, x->length);
+  x = bits < all_bits(x) ? x : with_missing_last(x);
+  cm_array *positions =
+      x != NULL ? cm_cast(cm_sequence(x->length), cm_position_type(x->length)) : NULL;
+  if (sort_together(&x, &positions, bits) != CM_OK) {
+    return NULL;
+  }
+  if (keys != NULL) {
+    *keys = x;
+  }
+  return positions;
 }
 
-static bool store_integers(cm_array **x) {
-  *x = cm_store(cm_cast(*x, CM_INTEGER));
-  return *x != NULL;
+cm_status cm_order_statistics(cm_array *x, const int64_t *ranks, int count, double *out) {
+  CM_NEED(cm_store(x));
+  cm_rank_call call = {x->type, x->length, x->data, count, {0}, cm_device.backend->mailbox()};
+  for (int k = 0; k < count; k++) {
+    if (ranks[k] < (k > 0 ? ranks[k - 1] : 0) || ranks[k] >= x->length) {
+      return cm_fail(CM_INVALID, "subscript out of bounds");
+    }
+    call.ranks[k] = ranks[k];
+  }
+  CM_TRY(cm_backend_in_order()->select(&call));
+  return cm_read_mailbox(out, (size_t)count * sizeof *out);
+}
+
+cm_array *cm_drop_repeats(cm_array *positions, int64_t extent) {
+  cm_array *out = cm_store_as(&positions, CM_INTEGER) == CM_OK
+                      ? cm_new_stored(CM_INTEGER, positions->length)
+                      : NULL;
+  if (out == NULL || out->length == 0) {
+    return out;
+  }
+  const cm_repeats_call call = {out->length, extent > 0 ? extent : 1, positions->data, out->data};
+  return cm_backend_in_order()->drop_repeats(&call) == CM_OK ? out : NULL;
+}
+
+cm_array *cm_group_sums(cm_array *x, cm_array *order, cm_array *starts, bool skip_missing) {
+  if (cm_store(x) == NULL || cm_store_as(&order, CM_INTEGER) != CM_OK ||
+      cm_store_as(&starts, CM_INTEGER) != CM_OK) {
+    return NULL;
+  }
+  const int64_t groups = starts->length - 1,
+                cols = order->length > 0 ? x->length / order->length : 0;
+  cm_array *out = cm_new_stored(CM_DOUBLE, groups * cols);
+  if (out == NULL || out->length == 0) {
+    return out;
+  }
+  const cm_group_call call = {x->type,     order->length, cols,         groups,   x->data,
+                              order->data, starts->data,  skip_missing, out->data};
+  return cm_backend_in_order()->group_sums(&call) == CM_OK ? out : NULL;
+}
+
+static cm_status store_search(cm_array **table, cm_array **wanted, cm_array **from, cm_array **to) {
+  CM_TRY(cm_store_as(table, CM_INTEGER));
+  CM_TRY(cm_store_as(wanted, CM_INTEGER));
+  CM_TRY(*from != NULL ? cm_store_as(from, CM_INTEGER) : CM_OK);
+  return *from != NULL ? cm_store_as(to, CM_INTEGER) : CM_OK;
 }
 
 cm_array *cm_search(cm_array *table, cm_array *wanted, cm_array *from, cm_array *to) {
   const bool bounded = from != NULL;
-  if (!store_integers(&table) || !store_integers(&wanted) ||
-      (bounded && (!store_integers(&from) || !store_integers(&to)))) {
+  if (store_search(&table, &wanted, &from, &to) != CM_OK) {
     return NULL;
   }
   cm_array *out = cm_new_stored(CM_INTEGER, wanted->length);

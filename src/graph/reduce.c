@@ -53,9 +53,8 @@ cm_array *cm_reduce(cm_array *x, const cm_reduction *how, cm_type type) {
 cm_status cm_reduce_all(cm_array *x, cm_reducer reducer, bool skip_missing, double *out) {
   CM_NEED(x);
   const cm_reduction how = {{reducer, skip_missing}, 1, x->length, false};
-  cm_array result = {.kind = CM_STORED, .type = CM_DOUBLE, .length = 1, .data = cm_device.staging};
-  CM_TRY(run(terms_of(x, &how), &how, result.data, CM_DOUBLE));
-  return cm_download(&result, out);
+  CM_TRY(run(terms_of(x, &how), &how, cm_device.backend->mailbox(), CM_DOUBLE));
+  return cm_read_mailbox(out, sizeof *out);
 }
 
 static cm_status sum_of_squares(cm_array *x, double *out) {
@@ -84,29 +83,19 @@ cm_status cm_largest_line_sum(cm_array *x, int64_t rows, int64_t cols, bool by_r
   return CM_OK;
 }
 
-static cm_array *scan_as_double(cm_array *x, cm_reducer reducer) {
-  cm_array *out = cm_copy(cm_cast(x, CM_DOUBLE));
+cm_array *cm_scan(cm_array *x, cm_reducer reducer) {
+  if (x != NULL && !cm_is_floating(x->type)) {
+    x = cm_cast(x, reducer == CM_REDUCE_PRODUCT ? CM_DOUBLE : CM_INTEGER);
+  }
+  if (cm_prepare(x) != CM_OK) {
+    return NULL;
+  }
+  const bool is_stored = x->kind == CM_STORED;
+  cm_array *out = is_stored ? cm_new_stored(x->type, x->length) : cm_copy(x);
   if (out == NULL || out->length == 0) {
     return out;
   }
-  return cm_backend_in_order()->scan(reducer, out->data, out->length) == CM_OK ? out : NULL;
-}
-
-cm_array *cm_scan(cm_array *x, cm_reducer reducer) {
-  cm_array *out = scan_as_double(x, reducer);
-  if (out == NULL || x->type == CM_DOUBLE) {
-    return out;
-  }
-  if (cm_is_floating(x->type)) {
-    return cm_copy(cm_cast(out, x->type));
-  }
-  if (reducer == CM_REDUCE_PRODUCT) {
-    return out;
-  }
-  if (reducer == CM_REDUCE_SUM) {
-    // Once an integer sum has overflowed it stays NA.
-    cm_array *reach = scan_as_double(cm_unary(CM_OP_ABS, out), CM_REDUCE_MAX);
-    out = cm_ifelse(cm_binary(CM_OP_GREATER, reach, cm_number(INT32_MAX)), cm_number(cm_na()), out);
-  }
-  return cm_copy(cm_cast(out, CM_INTEGER));
+  const cm_scan_call call = {reducer, x->type, x->length, is_stored ? x->data : out->data,
+                             out->data};
+  return cm_backend_in_order()->scan(&call) == CM_OK ? out : NULL;
 }

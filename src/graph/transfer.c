@@ -24,12 +24,21 @@ cm_transfer cm_tile_transfer(cm_host_matrix host, cm_tile tile, const cm_array *
 
 cm_status cm_run_transfers(const cm_transfer *jobs, int count, bool from_mark) {
   cm_counters *counters = &cm_device.counters;
+  bool downloads = false;
   for (const cm_transfer *job = jobs; job < jobs + count; job++) {
+    downloads = downloads || job->to_host;
     *(job->to_host ? &counters->bytes_downloaded : &counters->bytes_uploaded) +=
         job->data != NULL ? (double)(job->rows * job->cols) * (double)cm_type_size(job->type) : 0;
   }
-  return count > 0 ? cm_backend_in_order()->transfer(jobs, count, from_mark, cm_device.threads)
-                   : CM_OK;
+  const cm_backend *backend = downloads ? cm_backend_to_wait() : cm_backend_in_order();
+  return count > 0 ? backend->transfer(jobs, count, from_mark, cm_device.threads) : CM_OK;
+}
+
+cm_status cm_read_mailbox(void *host, size_t bytes) {
+  CM_TRY(cm_backend_to_wait()->synchronize());
+  memcpy(host, cm_device.backend->mailbox(), bytes);
+  cm_device.counters.bytes_downloaded += (double)bytes;
+  return CM_OK;
 }
 
 // Only a hint. Huge pages mean 512 times fewer faults.

@@ -30,5 +30,7 @@ cm_status cm_upload_into(const cm_array *stored, const void *host);
 cm_status cm_download(cm_array *x, void *host);
 // The same into doubles that last as long as the current scope.
 double *cm_host_copy(cm_array *x);
+// Waits for the work that has been issued, and copies what it wrote to the back end's mailbox.
+cm_status cm_read_mailbox(void *host, size_t bytes);
 
 #endif

@@ -51,6 +51,9 @@ CM_FORMULA double cm_power(double x, double y) {
   if (isinf(x) && y < 0) {
     return 0;
   }
+  if (y == 3 || y == 0.5 || y == -1) {
+    return y == 3 ? x * x * x : y == 0.5 ? sqrt(x) : 1 / x;
+  }
   const double out = pow(x, y);
   // CUDA's pow may be off in the last place, which shows when the power is a whole number.
   return y > 0 && cm_is_whole(x) && cm_is_whole(y) ? rint(out) : out;

@@ -5,7 +5,7 @@
 
 #include "math/tails.h"
 
-CM_LONG_FORMULA double cm_dnorm(double x, double mean, double sd, double options) {
+CM_FORMULA double cm_dnorm(double x, double mean, double sd, double options) {
   if (sd < 0 || (isinf(x) && x == mean && !isinf(sd))) {
     return NAN;
   }
@@ -17,7 +17,7 @@ CM_LONG_FORMULA double cm_dnorm(double x, double mean, double sd, double options
   return cm_on_log_scale(options) ? standard - log(sd) : exp(standard) / sd;
 }
 
-CM_LONG_FORMULA double cm_pnorm(double x, double mean, double sd, double options) {
+CM_FORMULA double cm_pnorm(double x, double mean, double sd, double options) {
   if (sd < 0 || (isinf(x) && x == mean)) {
     return NAN;
   }
@@ -70,16 +70,27 @@ CM_FORMULA double cm_shifted(double standard, double location, double scale) {
   return location + scale * standard;
 }
 
-CM_LONG_FORMULA double cm_qnorm(double p, double mean, double sd, double options) {
-  if (!cm_is_probability(p, options)) {
-    return NAN;
-  }
+CM_LONG_FORMULA double cm_normal_quantile_by_steps(double p, double options) {
   const double over_half = cm_on_log_scale(options) ? 0.5 * expm1(p + CM_LOG_2) : p - 0.5;
   const bool positive = (over_half > 0) != cm_wants_upper(options);
   const double z = fabs(over_half) < 0.25
                        ? cm_normal_central_quantile(fabs(over_half))
                        : cm_normal_tail_quantile(cm_log_tail_of(p, options, positive));
-  return cm_shifted(positive ? z : -z, mean, sd);
+  return positive ? z : -z;
+}
+
+CM_FORMULA double cm_qnorm(double p, double mean, double sd, double options) {
+  if (!cm_is_probability(p, options)) {
+    return NAN;
+  }
+#ifdef __CUDACC__
+  // CUDA has a direct approximation, and C has none.
+  if (!cm_on_log_scale(options) && p >= DBL_MIN) {
+    const double z = normcdfinv(p);
+    return cm_shifted(cm_wants_upper(options) ? -z : z, mean, sd);
+  }
+#endif
+  return cm_shifted(cm_normal_quantile_by_steps(p, options), mean, sd);
 }
 
 CM_FORMULA double cm_dlnorm(double x, double meanlog, double sdlog, double options) {

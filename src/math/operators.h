@@ -20,16 +20,17 @@ typedef enum {
   CM_RULE_CHOICE   // a type that holds any operand but the first
 } cm_result_rule;
 
-// Math libraries need not keep the payload that tells NA from NaN.
+// Math libraries need not keep the payload that tells NA from NaN. And where NA meets NaN in
+// arithmetic, the payload would depend on the order in which a compiler put the operands.
 #define CM_KEEP_NA(formula) (isnan(a) ? a : (formula))
 
 // Short and common: the GPU executor has these inline. They must accept any bit pattern.
 #define CM_INLINE_OPERATORS(X)                                                                     \
   X(COPY, "copy", 1, NUMBER, a)                                                                    \
-  X(ADD, "+", 2, NUMBER, a + b)                                                                    \
-  X(SUBTRACT, "-", 2, NUMBER, a - b)                                                               \
-  X(MULTIPLY, "*", 2, NUMBER, (a) * (b))                                                           \
-  X(DIVIDE, "/", 2, REAL, a / b)                                                                   \
+  X(ADD, "+", 2, NUMBER, CM_KEEP_NA(a + b))                                                        \
+  X(SUBTRACT, "-", 2, NUMBER, CM_KEEP_NA(a - b))                                                   \
+  X(MULTIPLY, "*", 2, NUMBER, CM_KEEP_NA((a) * (b)))                                               \
+  X(DIVIDE, "/", 2, REAL, CM_KEEP_NA(a / b))                                                       \
   X(NEGATE, "negate", 1, NUMBER, CM_KEEP_NA(-a))                                                   \
   X(SQUARE, "square", 1, REAL, (a) * (a))                                                          \
   X(ABS, "abs", 1, NUMBER, CM_KEEP_NA(fabs(a)))                                                    \
@@ -102,5 +103,27 @@ typedef enum {
 // LOOKUP reads memory and so has no formula: operand a is a position in a table.
 typedef enum { CM_OPERATORS(CM_OPERATOR_ID) CM_OP_LOOKUP } cm_op;
 #undef CM_OPERATOR_ID
+
+#define CM_INLINE_ID(id, ...) CM_INLINE_##id,
+enum { CM_INLINE_OPERATORS(CM_INLINE_ID) CM_INLINE_COUNT };
+#undef CM_INLINE_ID
+
+CM_SHARED bool cm_is_called(int op) { return op >= CM_INLINE_COUNT && op != CM_OP_LOOKUP; }
+
+// X(identifier, function). On the GPU these serve in single precision, as CUDA documents them to be
+// within 2 units in the last place. Any other operator gives its formula's result, rounded.
+#define CM_SINGLE_FUNCTIONS(X)                                                                     \
+  X(EXP, expf)                                                                                     \
+  X(EXPM1, expm1f)                                                                                 \
+  X(LOG, logf)                                                                                     \
+  X(LOG1P, log1pf)                                                                                 \
+  X(LOG2, log2f)                                                                                   \
+  X(COS, cosf)                                                                                     \
+  X(SIN, sinf)                                                                                     \
+  X(ACOS, acosf)                                                                                   \
+  X(ASIN, asinf)                                                                                   \
+  X(ATAN, atanf)                                                                                   \
+  X(COSH, coshf)                                                                                   \
+  X(TANH, tanhf)
 
 #endif

@@ -29,8 +29,16 @@ typedef struct {
   bool skip_missing;
 } cm_tally_rule;
 
+// A program's values form a matrix with `groups` rows (`by_row`) or columns, each of `length`
+// elements, possibly none. Every group yields one element.
+typedef struct {
+  cm_tally_rule rule;
+  int64_t groups, length;
+  bool by_row;
+} cm_reduction;
+
 //            sum                           product             extreme
-// value      the rounded sum               the mantissa        the best value, as a maximum
+// value      the rounded sum               the scaled product  the best value, as a maximum
 // detail     its rounding error            the power of two    its position, or 0
 // special    huge and non-finite terms     a missing value     a missing value
 typedef struct {
@@ -71,10 +79,16 @@ CM_FORMULA void cm_add_term(cm_tally *tally, double x) {
   tally->value = sum;
 }
 
+// The power of two is taken out only when the product nears the end of its range.
 CM_FORMULA void cm_multiply_factor(cm_tally *tally, double x) {
+  const double product = tally->value * x;
+  if (fabs(product) > 0x1p-900 && fabs(product) < 0x1p900) {
+    tally->value = product;
+    return;
+  }
   int first = 0;
   int second = 0;
-  tally->value = frexp(tally->value * frexp(x, &first), &second);
+  tally->value = frexp(tally->value, &first) * frexp(x, &second);
   tally->detail += isfinite(tally->value) ? first + second : 0;
 }
 
@@ -146,7 +160,9 @@ CM_FORMULA double cm_tally_result(const cm_tally *tally, cm_tally_rule rule, int
     return count < 2 || cm_is_na(tally->special) ? cm_na() : cm_tally_quotient(tally, count - 1);
   case CM_REDUCE_PRODUCT:
     return missing ? tally->special
-                   : ldexp(tally->value, (int)fmax(-4000.0, fmin(tally->detail, 4000.0)));
+           : tally->detail == 0
+               ? tally->value
+               : ldexp(tally->value, (int)fmax(-4000.0, fmin(tally->detail, 4000.0)));
   case CM_REDUCE_MAX:
   case CM_REDUCE_MIN:
     return missing ? tally->special : cm_direction(rule.reducer) * tally->value;

@@ -69,6 +69,11 @@
   X(dot, 2)                                                                                        \
   X(scan, 2)                                                                                       \
   X(which, 1)                                                                                      \
+  X(mask_positions, 1)                                                                             \
+  X(order_with_keys, 1)                                                                            \
+  X(order_statistics, 2)                                                                           \
+  X(drop_repeats, 2)                                                                               \
+  X(group_sums, 4)                                                                                 \
   X(sort, 2)                                                                                       \
   X(order, 2)                                                                                      \
   X(product, 4)                                                                                    \
@@ -89,6 +94,9 @@
   X(sparse_substitute, 3)                                                                          \
   X(tridiagonal, 2)                                                                                \
   X(iterate, 6)                                                                                    \
+  X(finish_compiling, 0)                                                                           \
+  X(compile_policy, 1)                                                                             \
+  X(kernel_code, 2)                                                                                \
   X(cholesky, 1)                                                                                   \
   X(backsolve, 5)
 

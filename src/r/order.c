@@ -1,16 +1,61 @@
-// Entry points for sorting and searching.
+// Entry points for sorting, searching and filtering.
 #include "graph/order.h"
 
+#include "graph/filter.h"
 #include "r/handle.h"
 
-SEXP cm_r_which(SEXP mask) { return cm_wrap(cm_which(cm_operand(mask))); }
+SEXP cm_r_which(SEXP mask) { return cm_wrap(cm_which(cm_operand(mask), NULL)); }
+
+SEXP cm_r_mask_positions(SEXP mask) {
+  bool has_missing = false;
+  cm_array *positions = cm_which(cm_operand(mask), &has_missing);
+  SEXP out = PROTECT(cm_new_list((const char *[]){"positions", "has_na", ""}));
+  const bool done =
+      cm_put(out, 0, cm_wrap(positions)) && cm_put(out, 1, Rf_ScalarLogical(has_missing));
+  UNPROTECT(1);
+  return done ? out : NULL;
+}
 
 SEXP cm_r_sort(SEXP x, SEXP decreasing) {
   return cm_wrap(cm_sort(cm_operand(x), cm_as_flag(decreasing)));
 }
 
 SEXP cm_r_order(SEXP x, SEXP decreasing) {
-  return cm_wrap(cm_order(cm_operand(x), cm_as_flag(decreasing)));
+  return cm_wrap(cm_order(cm_operand(x), cm_as_flag(decreasing), NULL));
+}
+
+SEXP cm_r_order_with_keys(SEXP x) {
+  cm_array *keys = NULL;
+  cm_array *order = cm_order(cm_operand(x), false, &keys);
+  SEXP out = PROTECT(cm_new_list((const char *[]){"order", "keys", ""}));
+  const bool done = cm_put(out, 0, cm_wrap(order)) && cm_put(out, 1, cm_wrap(keys));
+  UNPROTECT(1);
+  return done ? out : NULL;
+}
+
+// R's NULL if there are too many ranks for a selection.
+SEXP cm_r_order_statistics(SEXP x, SEXP ranks) {
+  if (XLENGTH(ranks) > CM_MOST_RANKS) {
+    return R_NilValue;
+  }
+  int64_t places[CM_MOST_RANKS];
+  const int count = Rf_length(ranks);
+  for (int k = 0; k < count; k++) {
+    places[k] = (int64_t)REAL_ELT(ranks, k) - 1;
+  }
+  SEXP out = PROTECT(Rf_allocVector(REALSXP, count));
+  const cm_status status = cm_order_statistics(cm_operand(x), places, count, REAL(out));
+  UNPROTECT(1);
+  return status == CM_OK ? out : NULL;
+}
+
+SEXP cm_r_drop_repeats(SEXP positions, SEXP extent) {
+  return cm_wrap(cm_drop_repeats(cm_operand(positions), cm_as_count(extent)));
+}
+
+SEXP cm_r_group_sums(SEXP x, SEXP order, SEXP starts, SEXP skip_missing) {
+  return cm_wrap(cm_group_sums(cm_operand(x), cm_operand(order), cm_operand(starts),
+                               cm_as_flag(skip_missing)));
 }
 
 SEXP cm_r_search(SEXP table, SEXP wanted, SEXP from, SEXP to) {

@@ -10,6 +10,7 @@
 
 #include <R_ext/Altrep.h>
 
+#include "graph/evaluate.h"
 #include "graph/transfer.h"
 #include "r/collector.h"
 #include "r/device.h"
@@ -187,7 +188,7 @@ void cm_note_implicit_download(R_xlen_t length) {
 
 static cm_status download(cm_array *array, void *host) {
   // R suspends its collector inside an ALTREP method, so garbage must not count against the limit.
-  if (!cm_is_readable(array)) {
+  if (cm_unready_source(array) != NULL) {
     cm_device.memory_limit = INFINITY;
   }
   const cm_scope scope = cm_open_scope();

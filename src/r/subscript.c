@@ -5,15 +5,16 @@
 #include "graph/assign.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
+#include "graph/filter.h"
 #include "r/axes.h"
 #include "r/handle.h"
 #include "r/payload.h"
 #include "r/shape.h"
 
-// An ordinary scalar. A handle would make a later assignment to `x` copy it.
-static SEXP one_element(SEXP x, const cm_layout *layout) {
-  SEXP out = PROTECT(Rf_allocVector(TYPEOF(x), 1));
-  const cm_status status = cm_download(cm_select(cm_operand(x), layout), cm_writable_data(out));
+// An ordinary scalar.
+static SEXP one_element(int code, cm_array *element) {
+  SEXP out = PROTECT(Rf_allocVector((SEXPTYPE)code, 1));
+  const cm_status status = cm_download(element, cm_writable_data(out));
   UNPROTECT(1);
   return status == CM_OK ? out : NULL;
 }
@@ -63,12 +64,27 @@ static cm_status set_names(SEXP fresh, SEXP x, cm_subscript *axis) {
   return CM_OK;
 }
 
+// Whether x[i] is just the elements at which a device mask is true, with no names to pick.
+static bool is_plain_filter(SEXP x, SEXP i) {
+  return TYPEOF(i) == LGLSXP && cm_is_device_array(i) && cm_is_operand(i) && cm_is_operand(x) &&
+         XLENGTH(i) == XLENGTH(x) && Rf_getAttrib(x, R_NamesSymbol) == R_NilValue &&
+         Rf_length(Rf_getAttrib(x, R_DimSymbol)) != 1;
+}
+
+static SEXP filter(SEXP x, SEXP mask) {
+  cm_array *kept = cm_filter(cm_operand(x), cm_operand(mask));
+  return kept != NULL && kept->length == 1 ? one_element(TYPEOF(x), kept) : cm_wrap(kept);
+}
+
 SEXP cm_r_extract(SEXP x, SEXP subscripts, SEXP resolved, SEXP drop) {
   if (!cm_is_last_to_dispatch(x)) {
     return R_NilValue;
   }
   if (Rf_length(subscripts) == 1 && Rf_inherits(VECTOR_ELT(subscripts, 0), "cudamatrix_omitted")) {
     return cm_is_operand(x) ? cm_wrap_like(cm_operand(x), x) : R_NilValue;
+  }
+  if (Rf_length(subscripts) == 1 && is_plain_filter(x, VECTOR_ELT(subscripts, 0))) {
+    return filter(x, VECTOR_ELT(subscripts, 0));
   }
   cm_selection selection;
   if (cm_take_selection(x, subscripts, cm_as_flag(resolved), false, &selection) != CM_OK) {
@@ -79,9 +95,9 @@ SEXP cm_r_extract(SEXP x, SEXP subscripts, SEXP resolved, SEXP drop) {
   const bool is_array =
       selection.rank > 1 || (layout->length > 0 && Rf_length(Rf_getAttrib(x, R_DimSymbol)) == 1);
   const bool is_scalar = layout->length == 1 && (dropping || !is_array);
-  // A stored result does not keep `x` alive, nor make a later assignment to `x` copy it.
-  SEXP out = is_scalar ? one_element(x, layout)
-                       : cm_new_handle(cm_store(cm_select(cm_operand(x), layout)));
+  cm_array *picked = cm_select(cm_operand(x), layout);
+  // A stored result does not keep `x` alive, nor need a copy of it after a later assignment.
+  SEXP out = is_scalar ? one_element(TYPEOF(x), picked) : cm_new_handle(cm_store(picked));
   if (out == NULL) {
     return NULL;
   }
@@ -114,7 +130,7 @@ SEXP cm_r_element(SEXP x, SEXP subscripts, SEXP resolved) {
   if (cm_take_selection(x, subscripts, cm_as_flag(resolved), false, &selection) != CM_OK) {
     return cm_failed();
   }
-  return one_element(x, &selection.layout);
+  return one_element(TYPEOF(x), cm_select(cm_operand(x), &selection.layout));
 }
 
 // A longer vector loses its `dim`, and its new elements have empty names.

@@ -8,11 +8,13 @@
 #include "math/distance.h"
 #include "math/steps.h"
 #include "math/tally.h"
+#include "runtime/ordering.h"
 #include "runtime/packing.h"
 #include "runtime/program.h"
 #include "runtime/status.h"
 
 #define CM_MOST_TRANSFERS 4
+#define CM_MAILBOX_BYTES 512
 
 typedef struct {
   char name[256];
@@ -21,14 +23,6 @@ typedef struct {
   int major, minor, multiprocessors, clock_khz, warp_size, shared_memory, block_threads;
   int block_limits[3], grid_limits[3];
 } cm_device_info;
-
-// The program's values form a matrix with `groups` rows (`by_row`) or columns, each of `length`
-// elements, possibly none. Every group yields one element.
-typedef struct {
-  cm_tally_rule rule;
-  int64_t groups, length;
-  bool by_row;
-} cm_reduction;
 
 #define CM_BLAS_ROUTINES(X)                                                                        \
   X(GEMV, "gemv")                                                                                  \
@@ -109,6 +103,8 @@ typedef struct {
   // Fails if this process can no longer use the open device.
   cm_status (*check_usable)(void);
   cm_status (*synchronize)(void);
+  // CM_MAILBOX_BYTES that work can write, and that the host can read after synchronize().
+  void *(*mailbox)(void);
   // The CUDA stream that holds the work, or NULL.
   void *(*stream)(void);
 
@@ -127,18 +123,19 @@ typedef struct {
 
   // An input may be the destination itself if both use the identity map.
   cm_status (*store)(const cm_program *program, const cm_destination *to);
+  // Waits for the programs that are being compiled in the background.
+  void (*finish_compiling)(void);
   // Up to CM_MOST_MOVES copies. If none is longer than CM_LONGEST_ORDERED_MOVE, each ends before
   // the next begins. Otherwise only element i of one is sure to be done before element i of the
   // next.
   cm_status (*move)(const cm_move *moves, int count);
   cm_status (*reduce)(const cm_program *program, const cm_reduction *how, void *out, cm_type type);
-  // Replaces each element by the reduction of all up to it.
-  cm_status (*scan)(cm_reducer reducer, double *data, int64_t length);
-  // Stable and ascending, with -0 equal to 0 and the positive NaNs last. `followers`, if given,
-  // move with the keys.
-  cm_status (*sort)(double *keys, double *followers, int64_t length);
-  // Writes the 1-based positions of the elements that equal 1.
-  cm_status (*which)(const int32_t *mask, int64_t length, double *positions);
+  cm_status (*scan)(const cm_scan_call *call);
+  cm_status (*sort)(const cm_sort_call *call);
+  cm_status (*select)(const cm_rank_call *call);
+  cm_status (*filter)(cm_filter_call *call);
+  cm_status (*drop_repeats)(const cm_repeats_call *call);
+  cm_status (*group_sums)(const cm_group_call *call);
   cm_status (*sample)(const struct cm_sampling *sampling);
 
   cm_status (*distances)(const cm_distance_call *call);

@@ -21,6 +21,11 @@ const cm_backend *cm_backend_in_order(void) {
   return cm_device.backend;
 }
 
+const cm_backend *cm_backend_to_wait(void) {
+  cm_device.counters.waits += 1;
+  return cm_backend_in_order();
+}
+
 cm_status cm_issue_moves(const cm_move *moves, int count) {
   const bool may_wait = cm_longest_move(moves, count) <= CM_LONGEST_ORDERED_MOVE;
   CM_TRY(!may_wait || waiting_count + count > CM_MOST_MOVES ? issue_waiting_moves() : CM_OK);
@@ -40,6 +45,11 @@ static void close_device(void) {
   cm_device.backend = NULL;
 }
 
+static bool is_set(const char *variable) {
+  const char *value = getenv(variable);
+  return value != NULL && value[0] != '\0';
+}
+
 cm_status cm_open_device(const cm_backend *backend, int index) {
   if (cm_device.backend != NULL) {
     close_device();
@@ -51,8 +61,9 @@ cm_status cm_open_device(const cm_backend *backend, int index) {
     return status;
   }
   cm_device.counters.bytes_held += CM_STAGING_BYTES;
-  const char *exact = getenv("CUDAMATRIX_TEST_EXACT_BLOCKS");
-  cm_device.exact_blocks = exact != NULL && exact[0] != '\0';
+  cm_device.exact_blocks = is_set("CUDAMATRIX_TEST_EXACT_BLOCKS");
+  cm_device.compile_policy =
+      is_set("CUDAMATRIX_TEST_COMPILE_ALL") ? CM_COMPILE_ALL : CM_COMPILE_HOT;
   cm_device.backend = backend;
   cm_device.index = index;
   return CM_OK;

@@ -34,11 +34,17 @@ typedef struct {
 
 typedef struct __attribute__((aligned(8))) {
   uint8_t op;
-  uint8_t narrow_to; // a cm_type
+  uint8_t type;   // the cm_type of the result
+  uint8_t domain; // a cm_type that holds each operand exactly, in which an executor may compute
   uint8_t save_in;
-  uint8_t table;
   uint8_t operands[CM_MAX_OPERANDS];
 } cm_instruction;
+
+// Whether a result that was computed as a double may not be a value of the instruction's type.
+CM_SHARED bool cm_needs_narrowing(cm_instruction instruction) {
+  return instruction.type != CM_DOUBLE && instruction.op != CM_OP_LOOKUP &&
+         (instruction.type != CM_LOGICAL || instruction.op == CM_OP_COPY);
+}
 
 typedef struct {
   int64_t start, length; // the elements to compute; the first is element 0 of the destination
@@ -46,8 +52,12 @@ typedef struct {
   cm_instruction instructions[CM_MAX_SLOTS];
   double constants[CM_MAX_CONSTANTS];
   cm_input inputs[CM_MAX_SLOTS];
-  cm_table tables[CM_MAX_SLOTS];
+  cm_table tables[CM_MAX_SLOTS]; // one for each instruction, if that is a lookup
 } cm_program;
+
+CM_SHARED cm_type cm_result_type(const cm_program *program) {
+  return (cm_type)program->instructions[program->instruction_count - 1].type;
+}
 
 // Element i goes to index map(i), or to the 1-based positions[i] if those are given.
 typedef struct {
@@ -55,7 +65,8 @@ typedef struct {
   int64_t length;
   cm_type type;
   cm_index_map map;
-  const double *positions;
+  const void *positions;
+  cm_type position_type;
 } cm_destination;
 
 // A position that is missing or out of range reads as NA.
@@ -70,8 +81,11 @@ CM_FORMULA double cm_look_up(const cm_table *table, double position) {
 CM_FORMULA void cm_deliver(const cm_destination *to, int64_t i, double x) {
   if (to->positions == NULL) {
     cm_save(to->data, to->type, cm_map_index(&to->map, i), x);
-  } else if (to->positions[i] >= 1 && to->positions[i] <= (double)to->length) {
-    cm_save(to->data, to->type, (int64_t)to->positions[i] - 1, x);
+    return;
+  }
+  const double position = cm_load(to->positions, to->position_type, i);
+  if (position >= 1 && position <= (double)to->length) {
+    cm_save(to->data, to->type, (int64_t)position - 1, x);
   }
 }
 

@@ -12,16 +12,10 @@
 #define ENTRIES_PER_CALL 20
 #define ENTRIES_IN_PARALLEL 50000
 
-static cm_status store_as(cm_array **x, cm_type type) {
-  *x = cm_store(cm_cast(*x, type));
-  CM_NEED(*x);
-  return CM_OK;
-}
-
 cm_status cm_store_sparse(cm_sparse *a, cm_type type) {
-  CM_TRY(store_as(&a->starts, CM_INTEGER));
-  CM_TRY(store_as(&a->columns, CM_INTEGER));
-  return store_as(&a->values, type);
+  CM_TRY(cm_store_as(&a->starts, CM_INTEGER));
+  CM_TRY(cm_store_as(&a->columns, CM_INTEGER));
+  return cm_store_as(&a->values, type);
 }
 
 cm_csr cm_csr_of(cm_sparse a) {
@@ -55,7 +49,7 @@ cm_array *cm_sparse_multiply(cm_sparse a, cm_matrix x) {
       width > MOST_SEPARATE_COLUMNS &&
       a.longest_row <= width * (ENTRIES_PER_CALL + a.values->length / ENTRIES_IN_PARALLEL);
   cm_array *in = cm_elements(by_rows ? cm_flipped(x) : x);
-  if (cm_store_sparse(&a, type) != CM_OK || store_as(&in, type) != CM_OK) {
+  if (cm_store_sparse(&a, type) != CM_OK || cm_store_as(&in, type) != CM_OK) {
     return NULL;
   }
   const cm_csr csr = cm_csr_of(a);
@@ -89,7 +83,7 @@ cm_status cm_sparse_product(cm_sparse a, cm_sparse b, cm_sparse *out) {
   CM_NEED(out->starts);
   const cm_csr left = cm_csr_of(a), right = cm_csr_of(b);
   cm_csr product = {.type = type, .rows = a.rows, .cols = b.cols, .starts = out->starts->data};
-  return cm_backend_in_order()->sparse_product(&left, &right, provide_entries, out, &product);
+  return cm_backend_to_wait()->sparse_product(&left, &right, provide_entries, out, &product);
 }
 
 cm_array *cm_incomplete_lu(cm_sparse a) {
@@ -121,7 +115,7 @@ cm_array *cm_sparse_substitute(cm_sparse a, bool upper, cm_matrix b) {
   }
   const cm_type type = cm_floating_type(a.values, b.array);
   cm_sparse_triangle *triangle = cm_prepare_triangle(a, upper, type);
-  if (triangle == NULL || store_as(&b.array, type) != CM_OK) {
+  if (triangle == NULL || cm_store_as(&b.array, type) != CM_OK) {
     return NULL;
   }
   cm_array *out = cm_new_stored(type, b.array->length);

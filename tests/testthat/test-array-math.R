@@ -124,7 +124,7 @@ test_that("single precision rounds each step, and only a double array promotes i
     c(single, 1), sweep(t(single), 2, 0.5)
   )
   for (out in results) expect_true(is_single(out))
-  expect_true(identical(gathergpu(single * 0.3 + 1), as_single(as_single(x * 0.3) + 1)))
+  expect_true(identical(gathergpu(single * 0.3 + 1), as_single(as_single(x * as_single(0.3)) + 1)))
   expect_true(identical(gathergpu(single * x), x * x))
   expect_false(is_single(single * creategpu(2)))
   expect_identical(gathergpu(single > 0.1), x > 0.1)
@@ -166,4 +166,33 @@ test_that("further arguments reach the user's function, whatever their names", {
   expect_like_base(function(x) outer(x, x, f, c = 2, dim = 3), c(1, 2))
   expect_like_base(function(x) kronecker(x, x, f, c = 2, dim = 3), diag(2))
   expect_like_base(function(x) sweep(x, 1, 1:2, f, TRUE, 2, dim = 3), diag(2))
+})
+
+test_that("single precision is within 2 units in the last place, and compares exactly with any number", {
+  set.seed(9)
+  numbers <- c(0.1, -0.3, 1e-40, 1e40, 2^24 + 1)
+  neighbours <- outer(as_single(numbers[-4]), 1 + -2:2 * 2^-23)
+  x <- as_single(c(rnorm(2e4) * 10^runif(2e4, -3, 2), neighbours, edge_doubles))
+  single <- creategpu(x, type = "single")
+  expect_near <- function(f, info) {
+    expected <- as_single(suppressWarnings(f(x)))
+    unit <- 2^pmax(floor(log2(abs(expected))) - 23, -149)
+    actual <- gathergpu(f(single))
+    expect_identical(c(is.na(actual), is.nan(actual)), c(is.na(expected), is.nan(expected)), info = info)
+    expect_true(all(actual == expected | abs(actual - expected) <= 2 * unit, na.rm = TRUE), info = info)
+  }
+  functions <- c(
+    "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
+    "sqrt", "pnorm", "qnorm"
+  )
+  for (name in functions) expect_near(get(name), name)
+  for (number in numbers) {
+    for (name in c("+", "-", "*", "/", "pmin")) {
+      expect_near(function(x) get(name)(x, number), paste(name, number))
+      expect_near(function(x) get(name)(number, x), paste(number, name))
+    }
+    for (f in list(`<`, `<=`, `>`, `>=`, `==`, `!=`)) {
+      expect_identical(gathergpu(list(f(single, number), f(number, single))), list(f(x, number), f(number, x)))
+    }
+  }
 })

@@ -108,6 +108,18 @@ test_that("k-means takes the same steps as stats", {
   expect_error(lloyd(arrests, arrests[c(1, 1), ]), "not distinct")
   expect_error(lloyd(ties, 17), "distinct data points")
   expect_error(lloyd(replace(arrests, 1, NA), 2), "missing")
-  nearest <- function(...) gathergpu(cudamatrix:::nearest_centres(creategpu(ties), creategpu(ties[1:40, ]), ...))
-  expect_identical(nearest(most_elements = 1), nearest())
+})
+
+test_that("the nearest centre by products is the exact one, also at ties and far from the origin", {
+  set.seed(5)
+  grid <- matrix(sample(0:3, 900, TRUE), 300)
+  for (x in list(grid / 10, 1e9 + grid + rnorm(900) * 1e-7, rbind(grid * 1e-9, 1e6), random_matrix(300, 3) * 1e-90)) {
+    centres <- x[1:40, ]
+    expected <- apply(x, 1, function(point) which.min(Reduce(`+`, asplit((t(centres) - point)^2, 1))))
+    points <- cudamatrix:::points_for_products(creategpu(x))
+    for (most in c(1000, 1e6)) {
+      expect_identical(gathergpu(cudamatrix:::nearest_centres(points, creategpu(centres), most)), expected)
+    }
+    expect_identical(gathergpu(cudamatrix:::nearest_exactly(creategpu(x), creategpu(centres), 1)), expected)
+  }
 })

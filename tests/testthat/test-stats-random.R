@@ -169,3 +169,11 @@ test_that("a shape or scale of zero gives a point mass, as in base R", {
   expect_equal(rowSums(shares), rep(1, 100))
   expect_error(rdirichletgpu(1, c(0, 0)), "positive", class = "cudamatrix_error")
 })
+
+test_that("normal variates in single precision are those of double, to rounding", {
+  for (n in c(1, 7, 5e6 + 1)) {
+    single <- as.vector(rnormgpu(n, seed = 3, type = "single"))
+    expect_null(difference(single, as.vector(rnormgpu(n, seed = 3)), 6 * 2^-23, 1e-3, TRUE))
+  }
+  expect_identical(as.vector(rnormgpu(99, seed = 3, type = "single")), single[1:99])
+})
