@@ -6,7 +6,8 @@
 #   make memcheck    the suite on the GPU, under compute-sanitizer
 #   make racecheck   the same, for races in our own kernels, with 10 s for each test
 #   make gctorture   calls of every family, with R collecting at each allocation
-#   make bench       the benchmarks; CASES=regex picks cases
+#   make bench       every operation beside the peers; CASES=regex picks cases, SEED=n their sizes
+#   make bench-base  the headline cases and whole jobs beside base R
 #   make break-even  the sizes from which mmgpu() and its kin beat base R
 #   make bench-memory  the time and the memory of a loop that makes garbage
 #   make bench-overhead  the time of small calls beside that of x + y
@@ -17,12 +18,14 @@
 # CONFIGURE_ARGS goes to ./configure.
 
 BUILD ?= build
+SEED ?= 1
+PEERS ?= cupy torch jax
 MAKEFLAGS += -j$(shell nproc)
 PACKAGE := DESCRIPTION LICENSE NAMESPACE configure R src inst demo man
 export R_LIBS := $(abspath $(BUILD))/library$(if $(R_LIBS),:$(R_LIBS))
 
 .NOTPARALLEL:
-.PHONY: build demo test sanitize memcheck racecheck gctorture bench bench-memory bench-overhead break-even docs dist check clean
+.PHONY: build demo test sanitize memcheck racecheck gctorture bench bench-base bench-memory bench-overhead break-even docs dist check clean
 
 demo: build
 	@tools/need R:Matrix
@@ -47,7 +50,10 @@ gctorture:
 	CUDAMATRIX_TEST_TORTURE=1 $(MAKE) test FILTER=torture
 
 bench: build
-	Rscript bench/run.R '$(CASES)'
+	Rscript bench/run.R '$(CASES)' $(SEED) $(BUILD)/bench.csv $(PEERS)
+
+bench-base: build
+	Rscript bench/base.R '$(CASES)'
 
 bench-memory: build
 	Rscript bench/memory.R

@@ -1,7 +1,7 @@
 # Times mmgpu() and its kin against base R on square ordinary matrices, and prints the smallest order
 # from which each is faster at every size tried. Run it from the project's root.
 suppressPackageStartupMessages(library(cudamatrix))
-median_ms <- source("bench/timing.R")$value
+source("bench/timing.R")
 
 twins <- alist(
   mmgpu = list(mmgpu(x, y), base::`%*%`(x, y)), crossprodgpu = list(crossprodgpu(x), base::crossprod(x)),
@@ -13,7 +13,7 @@ orders <- 2^(6:12)
 gains <- sapply(stats::setNames(orders, orders), function(n) {
   data <- list(x = matrix(runif(n^2), n), y = matrix(runif(n^2), n), v = runif(n))
   vapply(twins, function(pair) {
-    times <- vapply(pair[-1], function(call) median_ms(function() eval(call, data), share = 0.1), 0)
+    times <- vapply(pair[-1], function(call) median_ms(function() eval(call, data), seconds = 0.07), 0)
     times[[2]] / times[[1]]
   }, 0)
 })

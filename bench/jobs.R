@@ -1,5 +1,11 @@
-# Whole jobs, timed from ordinary inputs to ordinary results. Their rival is base R on all cores, and
-# their target is the least ratio of its time to ours. bench/cases.R explains the fields.
+# Whole jobs, timed from ordinary inputs to ordinary results, against base R on all cores. Each has a function
+# that makes its `inputs`, ours to `run`, and `base` R's. `shown` picks what must agree.
+
+host_uniform <- function(rows, cols = NULL) {
+  x <- runif(prod(rows, cols)) - 0.5
+  dim(x) <- if (!is.null(cols)) c(rows, cols)
+  x
+}
 
 # The program is the same for both; ours wraps its inputs in creategpu().
 program_job <- function(inputs, program) {
@@ -28,33 +34,29 @@ factorise_non_negative <- function(v, w, h) {
 jobs <- list(
   job_logistic_1e6x200 = list(
     inputs = function() {
-      x <- cbind(1, uniform(1e6, 199))
-      list(x = x, y = rbinom(1e6, 1, plogis(x %*% uniform(200))))
+      x <- cbind(1, host_uniform(1e6, 199))
+      list(x = x, y = rbinom(1e6, 1, plogis(x %*% host_uniform(200))))
     },
     run = function(x, y) glmfitgpu(x, y, family = binomial()), base = function(x, y) glm.fit(x, y, family = binomial()),
-    check = function(actual, expected) {
-      parts <- setdiff(names(expected), "family")
-      agree(actual[parts], expected[parts])
-    }
+    shown = function(fit) fit[sort(setdiff(names(fit), "family"))]
   ),
   job_prcomp_1e5x1000 = c(
-    program_job(function() list(x = uniform(1e5, 1000)), function(x) prcomp(x)),
-    check = function(actual, expected) agree(lapply(actual, abs), lapply(expected, abs))
+    program_job(function() list(x = host_uniform(1e5, 1000)), function(x) prcomp(x)),
+    shown = function(parts) lapply(parts, abs)
   ),
   job_pairwise_cor_2e4x2000 = program_job(
-    function() list(x = replace(uniform(2e4, 2000), sample(4e7, 2e6), NA)),
+    function() list(x = replace(host_uniform(2e4, 2000), sample(4e7, 2e6), NA)),
     function(x) cor(x, use = "pairwise.complete.obs")
   ),
   job_gaussian_process_1e4 = program_job(
     function() {
-      x <- 4 * uniform(1e4, 8)
-      list(x = x, y = rowSums(sin(x)) + uniform(1e4) / 3, new = 4 * uniform(1000, 8))
+      x <- 4 * host_uniform(1e4, 8)
+      list(x = x, y = rowSums(sin(x)) + host_uniform(1e4) / 3, new = 4 * host_uniform(1000, 8))
     },
     gaussian_process
   ),
   job_nmf_20000x5000 = program_job(
-    function() lapply(list(v = uniform(2e4, 5000), w = uniform(2e4, 50), h = uniform(50, 5000)), `+`, 0.5),
+    function() lapply(list(v = host_uniform(2e4, 5000), w = host_uniform(2e4, 50), h = host_uniform(50, 5000)), `+`, 0.5),
     factorise_non_negative
   )
 )
-jobs <- lapply(jobs, c, list(target = 30, stay_on_host = TRUE, against_base = TRUE))

@@ -1,270 +1,162 @@
-"""Times one peer on the named cases: peers.py {cupy,torch,jax} CASE...
+"""Times one peer: peers.py {cupy,torch,jax} ORDERS READY TIMES
 
-Prints "case milliseconds" for each case that it knows, and nothing if the peer is not installed.
+bench/peers.R writes the orders. This runs each trial once, so that its kernels are compiled, and
+makes the file READY. When its standard input ends it has the card to itself, and writes a label and
+milliseconds to TIMES for each trial that the peer can run.
 """
 
-import functools
-import importlib
+import ast
 import importlib.util
 import math
-import os
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-Call = Callable[[], Any]
-CG_STEPS = 500
+from peer_libraries import LOADERS, Names
+from peer_programs import FLOATING_NAMES, input_makers, programs
 
-
-def set_row_in_place(a: Any, i: int, values: Any) -> Any:
-    a[i] = values
-    return a
+COMPILING_THREADS = 4
 
 
 @dataclass
-class Peer:
-    """What differs among the libraries. `xp` is the NumPy-like namespace."""
-
-    xp: Any
-    uniform: Callable[[tuple[int, ...]], Any]
-    normal: Callable[[int], Any]
-    gamma: Callable[[int, float], Any]
-    upload: Callable[[Any], Any]
-    download: Callable[[Any], Any]
-    copy: Callable[[Any], Any]
-    wait: Callable[[Any], Any]
-    csr: Callable[[Any, Any, Any, int], Any]
-    cg: Callable[[Any, Any], Any]
-    compile: Callable[[Any], Any] = lambda function: function
-    set_row: Callable[[Any, int, Any], Any] = set_row_in_place
+class Trial:
+    label: str
+    code: str
+    count: int
+    queued: bool
+    function: Callable[..., Any] | None = None
 
 
-def load_cupy() -> Peer:
-    cupy = importlib.import_module("cupy")
-    sparse = importlib.import_module("cupyx.scipy.sparse")
-    solvers = importlib.import_module("cupyx.scipy.sparse.linalg")
-    generator = cupy.random.default_rng(1)
-    return Peer(
-        cupy,
-        uniform=lambda shape: cupy.random.random(shape) - 0.5,
-        normal=generator.standard_normal,
-        gamma=lambda n, shape: generator.standard_gamma(shape, n),
-        upload=cupy.asarray,
-        download=cupy.asnumpy,
-        copy=cupy.copy,
-        wait=lambda _: cupy.cuda.runtime.deviceSynchronize(),
-        csr=lambda values, columns, starts, n: sparse.csr_matrix((values, columns, starts), (n, n)),
-        cg=lambda a, b: solvers.cg(a, b, rtol=0, atol=0, maxiter=CG_STEPS)[0],
-    )
+@dataclass
+class Group:
+    type_name: str
+    extents: dict[str, int] = field(default_factory=dict)
+    inputs: dict[str, str] = field(default_factory=dict)
+    trials: list[Trial] = field(default_factory=list)
+    names: Names = field(default_factory=dict)
+
+    def inputs_in(self, code: str) -> list[str]:
+        nodes = ast.walk(ast.parse(code))
+        used = {node.id for node in nodes if isinstance(node, ast.Name)}
+        return sorted(used & self.inputs.keys())
+
+    def arguments(self, code: str, made: Names) -> Names:
+        """The inputs that `code` names. Those not yet `made` are added to it."""
+        for name in self.inputs_in(code):
+            if name not in made:
+                needed = self.arguments(self.inputs[name], made)
+                made[name] = eval(self.inputs[name], self.names | needed)
+        return {name: made[name] for name in self.inputs_in(code)}
 
 
-def plain_cg(a: Any, b: Any) -> Any:
-    """For PyTorch, which has no solver. The scalars stay on the device."""
-    x, r, p, rho = 0 * b, b, b, b @ b
-    for _ in range(CG_STEPS):
-        q = a @ p
-        alpha = rho / (p @ q)
-        x, r = x.addcmul(alpha, p), r.addcmul(alpha, q, value=-1)
-        previous, rho = rho, r @ r
-        p = r.addcmul(rho / previous, p)
-    return x
+def read_groups(path: str, peer: str) -> list[Group]:
+    groups: list[Group] = []
+    for line in Path(path).read_text().splitlines():
+        kind, name, *rest = line.split("\t")
+        if kind == "group":
+            groups.append(Group(name))
+        elif kind == "extent":
+            groups[-1].extents[name] = int(rest[0])
+        elif kind == "input":
+            groups[-1].inputs[name] = rest[0]
+        else:
+            groups[-1].trials.append(Trial(name, rest[0], int(rest[1]), rest[2] == "1"))
+    for group in groups:
+        library = LOADERS[peer](FLOATING_NAMES.get(group.type_name, "float64"))
+        lib = SimpleNamespace(**library)
+        constants = {"pi": math.pi, "log": math.log, "lgamma": math.lgamma} | group.extents
+        group.names = library | input_makers(lib, group.type_name) | programs(lib) | constants
+    return groups
 
 
-def load_torch() -> Peer:
-    torch = importlib.import_module("torch")
-    torch.set_default_dtype(torch.float64)
-    return Peer(
-        torch,
-        uniform=lambda shape: torch.rand(shape, device="cuda") - 0.5,
-        normal=lambda n: torch.randn(n, device="cuda"),
-        gamma=lambda n, shape: torch._standard_gamma(
-            torch.full((1,), shape, device="cuda").expand(n)
-        ),
-        upload=lambda x: torch.from_numpy(x).cuda(),
-        download=lambda x: x.cpu().numpy(),
-        copy=torch.clone,
-        wait=lambda _: torch.cuda.synchronize(),
-        csr=lambda values, columns, starts, n: torch.sparse_csr_tensor(
-            starts, columns, values, (n, n)
-        ),
-        cg=plain_cg,
-    )
+def runner(group: Group, trial: Trial, arguments: Names) -> Callable[[], None]:
+    """A put() into an input gets a copy of its own, which each call hands on to the next."""
+    function, wait = trial.function, group.names["wait"]
+    assert function is not None
+    values = list(arguments.values())
+    written = written_argument(trial, arguments)
+    for k in written:
+        values[k] = group.names["copy"](values[k])
+
+    def run() -> None:
+        for _ in range(trial.count):
+            out = function(*values)
+            if written:
+                values[written[0]] = out
+            if not trial.queued:
+                wait(out)
+        if trial.queued:
+            wait(out)
+
+    return run
 
 
-def load_jax() -> Peer:
-    os.environ["JAX_ENABLE_X64"] = "1"
-    jax = importlib.import_module("jax")
-    sparse = importlib.import_module("jax.experimental.sparse")
-    solvers = importlib.import_module("jax.scipy.sparse.linalg")
-    keys = iter(jax.random.split(jax.random.key(1), 100))
-    key = next(keys)
-    normal = jax.jit(lambda key, n: jax.random.normal(key, (n,)), static_argnums=1)
-    gamma = jax.jit(lambda key, n, shape: jax.random.gamma(key, shape, (n,)), static_argnums=1)
-    return Peer(
-        jax.numpy,
-        uniform=lambda shape: jax.random.uniform(next(keys), shape) - 0.5,
-        normal=lambda n: normal(key, n),
-        gamma=lambda n, shape: gamma(key, n, shape),
-        upload=jax.device_put,
-        # An array remembers its host copy, so each download needs a new array.
-        download=lambda x: jax.device_get(jax.numpy.copy(x)),
-        copy=jax.numpy.copy,
-        wait=jax.block_until_ready,
-        csr=lambda values, columns, starts, n: sparse.CSR((values, columns, starts), shape=(n, n)),
-        cg=lambda a, b: solvers.cg(lambda x: a @ x, b, tol=0, maxiter=CG_STEPS)[0],
-        compile=jax.jit,
-        set_row=jax.jit(lambda a, i, values: a.at[i].set(values), donate_argnums=0),
-    )
+def written_argument(trial: Trial, arguments: Names) -> list[int]:
+    return [k for k, name in enumerate(arguments) if trial.code.startswith(f"put({name},")]
 
 
-def small_cases(peer: Peer, rows: int, cols: int) -> dict[str, Callable[[], Call]]:
-    """The cases of small.R. The peers store by rows, so the same layout is the transpose."""
-
-    def repeated(step: Callable[[Any, int], Any]) -> Callable[[], Call]:
-        def make() -> Call:
-            a, compiled = peer.uniform((cols, rows)), peer.compile(step)
-
-            def repeat() -> Any:
-                for i in range(1000):
-                    out = compiled(a, i)
-                return out
-
-            return repeat
-
-        return make
-
-    def set_columns() -> Call:
-        a, r = peer.uniform((cols, rows)), peer.uniform((rows,))
-
-        def repeat() -> Any:
-            out = a + 0
-            for i in range(1000):
-                out = peer.set_row(out, i % cols, r)
-            return out
-
-        return repeat
-
-    cases = {
-        "row": repeated(lambda a, i: peer.copy(a[:, i % rows])),
-        "column": repeated(lambda a, i: peer.copy(a[i % cols])),
-        "set_column": set_columns,
-        "cbind": repeated(lambda a, _: peer.xp.concatenate((a, a))),
-        "rowsums": repeated(lambda a, _: a.sum(0)),
-        "colsums": repeated(lambda a, _: a.sum(1)),
-    }
-    return {f"small_{name}_{rows}x{cols}": case for name, case in cases.items()}
+def prepare(group: Group, trial: Trial, arguments: Names) -> None:
+    """What cannot be compiled, such as a result whose length depends on the data, runs as it is."""
+    plain = eval(f"lambda {', '.join(arguments)}: ({trial.code})", group.names)
+    for function in group.names["compile"](plain, written_argument(trial, arguments)), plain:
+        trial.function = function
+        try:
+            runner(group, Trial(trial.label, trial.code, 1, False, function), arguments)()
+            return
+        except Exception as error:
+            problem = error
+    trial.function = None
+    print(f"{sys.argv[1]} lacks {trial.label}: {problem!r:.150}", file=sys.stderr)
 
 
-def make_cases(peer: Peer) -> dict[str, Callable[[], Call]]:
-    """Maps each name to a function that makes the inputs and returns the call to time."""
-    xp = peer.xp
-    numpy = importlib.import_module("numpy")
-
-    def bind(function: Callable[..., Any], *inputs: Any) -> Call:
-        compiled = peer.compile(function)
-        return lambda: compiled(*inputs)
-
-    def on(function: Callable[..., Any], *shapes: tuple[int, ...]) -> Callable[[], Call]:
-        return lambda: bind(function, *map(peer.uniform, shapes))
-
-    def small_products() -> Call:
-        product = bind(lambda a: a @ a, peer.uniform((32, 32)))
-
-        def repeat() -> Any:
-            for _ in range(1000):
-                out = product()
-            return out
-
-        return repeat
-
-    def plain(function: Callable[[Any], Any], x: Any) -> Call:
-        return lambda: function(x)
-
-    def cholesky() -> Call:
-        x = peer.uniform((8192, 256))
-        identity = xp.diag(xp.ones_like(x[:, 0]))
-        return bind(xp.linalg.cholesky, x @ x.T + identity)
-
-    def eigen() -> Call:
-        x = peer.uniform((4096, 4096))
-        return bind(xp.linalg.eigh, x + x.T)
-
-    @functools.cache
-    def laplacian(side: int) -> Any:
-        n = side * side
-        offsets = numpy.array([-side, -1, 0, 1, side], dtype="int32")
-        columns = numpy.arange(n, dtype="int32")[:, None] + offsets
-        kept = (columns >= 0) & (columns < n)
-        kept[::side, 1] = kept[side - 1 :: side, 3] = False
-        values = numpy.broadcast_to([-1.0, -1, 4, -1, -1], (n, 5))[kept]
-        starts = numpy.append(0, kept.sum(1).cumsum()).astype("int32")
-        return peer.csr(peer.upload(values), peer.upload(columns[kept]), peer.upload(starts), n)
-
-    def on_grid(function: Callable[[Any, Any], Any], side: int) -> Callable[[], Call]:
-        return lambda: bind(function, laplacian(side), peer.uniform((side * side,)))
-
-    def thin_svd(x: Any) -> Any:
-        return xp.linalg.svd(x, full_matrices=False)
-
-    def host_product() -> Call:
-        a, b = numpy.random.random((2, 4096, 4096))
-        product = peer.compile(lambda x, y: x @ y)
-        return lambda: peer.download(product(peer.upload(a), peer.upload(b)))
-
-    square, long, gibibyte = (8192, 8192), (10**8,), (2**27,)
-    return {
-        "copy_1e8": lambda: plain(peer.copy, peer.uniform(long)),
-        "matmul_8192": on(lambda a: a @ a, square),
-        "small_matmul_x1000": small_products,
-        "crossprod_200000x2000": on(lambda x: x.T @ x, (200_000, 2000)),
-        "crossprod_1e6x200": on(lambda x: x.T @ x, (10**6, 200)),
-        "upload_1GiB": lambda: plain(peer.upload, numpy.random.random(gibibyte)),
-        "download_1GiB": lambda: plain(peer.download, peer.uniform(gibibyte)),
-        "host_matmul_4096": host_product,
-        "solve_8192": on(xp.linalg.solve, square, (8192,)),
-        "chol_8192": cholesky,
-        "eigen_4096": eigen,
-        "svd_4096": on(thin_svd, (4096, 4096)),
-        "svd_200000x500": on(thin_svd, (200_000, 500)),
-        "lstsq_1e6x200": on(lambda x, y: xp.linalg.lstsq(x, y)[0], (10**6, 200), (10**6, 1)),
-        "cor_200000x2000": on(lambda x: xp.corrcoef(x.T), (200_000, 2000)),
-        "stencil_matvec_4096sq": on_grid(lambda a, x: a @ x, 4096),
-        "csr_matvec_4096sq": on_grid(lambda a, x: a @ x, 4096),
-        "cg_500_steps_256sq": on_grid(peer.cg, 256),
-        "cg_500_steps_2048sq": on_grid(peer.cg, 2048),
-        "chain_1e8": on(lambda x, y, z: 2 * x + 3 * y * z - x / 2 + 1, long, long, long),
-        "gauss_loglik_1e8": on(lambda x, y, z: xp.sum(z * (x - y) ** 2 / 2), long, long, long),
-        "logit_loglik_1e8": on(lambda x, y: xp.sum(y * x - xp.log1p(xp.exp(x))), long, long),
-        "rnorm_1e8": lambda: plain(peer.normal, 10**8),
-        "rgamma_1e8": lambda: plain(lambda n: peer.gamma(n, 2.5), 10**8),
-    }
+def prepare_group(group: Group) -> None:
+    made: Names = {}
+    with ThreadPoolExecutor(COMPILING_THREADS) as pool:
+        for trial in group.trials:
+            pool.submit(prepare, group, trial, group.arguments(trial.code, made))
 
 
-def median_ms(peer: Peer, call: Call) -> float:
-    def times_within(seconds: float, most: float) -> list[float]:
-        times: list[float] = []
-        while len(times) < 3 or (len(times) < most and sum(times) < seconds):
-            start = time.perf_counter()
-            peer.wait(call())
-            times.append(time.perf_counter() - start)
-        return times
-
-    times_within(0.5, math.inf)
-    return 1000 * statistics.median(times_within(0.7, 100))
+def median_ms(run: Callable[[], None]) -> float:
+    """With the call that prepared it, the warm-up is two."""
+    run()
+    times: list[float] = []
+    while len(times) < 3 or (len(times) < 25 and sum(times) < 0.02):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
 
 
-def main(name: str, wanted: list[str]) -> None:
-    if importlib.util.find_spec(name) is None:
-        return
-    peer = {"cupy": load_cupy, "torch": load_torch, "jax": load_jax}[name]()
-    cases = make_cases(peer) | small_cases(peer, 256, 256) | small_cases(peer, 61, 1003)
-    for case in wanted:
-        if case in cases:
-            print(case, median_ms(peer, cases[case]()), flush=True)
+def time_group(group: Group, times: Path) -> None:
+    made: Names = {}
+    for trial in group.trials:
+        if trial.function is not None:
+            milliseconds = median_ms(runner(group, trial, group.arguments(trial.code, made)))
+            with times.open("a") as out:
+                print(trial.label, milliseconds / trial.count, sep="\t", file=out)
+
+
+def main(peer: str, orders: str, ready: str, times: str) -> None:
+    warnings.simplefilter("ignore")
+    try:
+        groups = read_groups(orders, peer) if importlib.util.find_spec(peer) else []
+        for group in groups:
+            prepare_group(group)
+            group.names["release"]()
+    finally:
+        Path(ready).touch()
+    sys.stdin.read()
+    for group in groups:
+        time_group(group, Path(times))
+        group.names["release"]()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2:])
+    main(*sys.argv[1:])

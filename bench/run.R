@@ -1,82 +1,101 @@
-# Times the cases whose names match the first argument, checks each result against base R, runs the
-# peers that are installed, and prints the ratios. Run it from the project's root.
-suppressPackageStartupMessages(library(cudamatrix))
-median_ms <- source("bench/timing.R")$value
-source("bench/cases.R")
-source("bench/small.R")
-source("bench/jobs.R")
-cases <- lapply(c(cases, small_cases, jobs), function(case) modifyList(list(check = agree), case))
-
-pattern <- c(commandArgs(TRUE), "")[[1]]
-cases <- cases[grepl(pattern, names(cases))]
-if (length(cases) == 0) stop("no case matches '", pattern, "'")
-
-measure <- function(case) {
-  set.seed(1)
-  host <- case$inputs()
-  device <- if (isTRUE(case$stay_on_host)) host else lapply(host, creategpu)
-  if (!is.null(case$place)) device[[1]] <- case$place(device[[1]])
-  call <- as.call(c(case$run, lapply(names(device), as.name)))
-  frame <- list2env(device)
-  ours <- median_ms(function() gpusync(eval(call, frame)))
-  actual <- gathergpu(eval(call, frame))
-  reference <- c(case$expected, case$base, case$run)[[1]]
-  base <- 1000 * system.time(expected <- do.call(reference, host))[["elapsed"]]
-  right <- case$check(actual, expected)
-  rival <- if (!is.null(case$rival)) {
-    resident <- lapply(host, creategpu)
-    median_ms(function() gpusync(do.call(case$rival, resident)))
-  }
-  list(ours = ours, base = if (is.null(case$expected)) base else NA, rival = rival, right = right)
-}
-
-# A table of milliseconds, with a row for each case and a column for each peer.
-time_peers <- function(names) {
-  peers <- c("cupy", "torch", "jax")
-  times <- matrix(NA_real_, length(names), length(peers), dimnames = list(names, peers))
-  for (peer in if (gpubackend() == "cuda" && nzchar(Sys.which("python3"))) peers) {
-    for (line in strsplit(system2("python3", c("bench/peers.py", peer, names), stdout = TRUE), " ")) {
-      times[line[[1]], peer] <- as.numeric(line[[2]])
-    }
-  }
-  times
-}
-
-copy_rate <- function() {
-  from <- onesgpu(1e8)
-  to <- zerosgpu(1e8)
-  16e8 / median_ms(function() gpusync(copygpu(from, to)))
-}
-
-# The peers go first, while the card's memory is free.
-peers <- time_peers(c("copy_1e8", names(cases)))
-print(peers, digits = 4)
-fastest <- apply(peers, 1, function(times) if (all(is.na(times))) NA else min(times, na.rm = TRUE))
-bytes_per_ms <- max(copy_rate(), 16e8 / fastest[["copy_1e8"]], na.rm = TRUE)
-
-rows <- lapply(names(cases), function(name) {
-  case <- cases[[name]]
-  result <- measure(case)
-  gc()
-  ratio <- if (!is.null(case$bandwidth)) {
-    case$bandwidth / result$ours / bytes_per_ms
-  } else if (isTRUE(case$against_base)) {
-    result$base / result$ours
-  } else {
-    c(case$target_ms, result$rival, fastest[[name]])[[1]] / result$ours
-  }
-  target <- c(case[["target"]], 1)[[1]]
-  verdict <- if (!result$right) "WRONG" else if (is.na(ratio)) "" else if (ratio >= target) "met" else "missed"
-  # The whole run is long, so each result shows at once.
-  message(sprintf("%s: %.4g ms, base R %.0f ms, ratio %.3g %s", name, result$ours, result$base, ratio, verdict))
-  data.frame(case = name, ours = result$ours, base_R = result$base, t(peers[name, ]), ratio, target, verdict)
+# Times the cases beside the peers, checks each result, and prints the ratios, worst first. Run it from the
+# project's root. Its arguments are a pattern for the cases, the seed of the sizes, a file for the table, and
+# the peers.
+suppressPackageStartupMessages({
+  library(Matrix)
+  library(cudamatrix)
 })
-table <- do.call(rbind, rows)
+cases <- source("bench/case.R")$value
+inputs <- source("bench/inputs.R")$value
+for (file in c("timing", "checks", "trials", "peers")) source(sprintf("bench/%s.R", file))
+
+arguments <- commandArgs(TRUE)
+groups <- select_trials(cases, arguments[[1]])
+seed <- as.integer(arguments[[2]])
+started <- Sys.time()
+report_stage <- function(stage) message(sprintf("%s after %.0f s", stage, difftime(Sys.time(), started, units = "secs")))
+
+# Starts base R on a group's ordinary data, in forked processes.
+start_references <- function(trials, frame) {
+  trials <- Filter(function(trial) is.null(trial$holds), trials)
+  used <- function(trials) as.character(unique(unlist(lapply(trials, function(trial) inputs_named_in(trial$base, trial, inputs)))))
+  by_element <- vapply(trials, `[[`, NA, "each")
+  whole <- list2env(gathergpu(mget(used(trials[!by_element]), frame)), parent = frame)
+  sampled <- lapply(mget(used(trials[by_element]), frame), function(x) gathergpu(x[spread_over(length(x))]))
+  reference <- function(trial) {
+    ordinary <- if (trial$each) list2env(sampled, parent = frame) else new.env(parent = whole)
+    try(sample_of(suppressWarnings(eval(with_result(trial$base), ordinary))))
+  }
+  parallel::mcparallel(parallel::mclapply(trials, reference, mc.cores = 5))
+}
+
+# Loads our kernels, while the peers load theirs.
+prepare <- function(trials) {
+  frame <- group_frame(trials[[1]], inputs, seed)
+  references <- start_references(trials, frame)
+  for (trial in trials) {
+    own <- trial_frame(trial, inputs, frame)
+    try(warm_up(function() eval(timed_code(trial), own)), silent = TRUE)
+  }
+  references
+}
+
+is_right <- function(trial, frame, expected) {
+  out <- eval(with_result(trial$call), frame)
+  if (is.null(trial$holds)) {
+    return(agree(sample_of(out), expected, trial$type))
+  }
+  isTRUE(eval(trial$holds, list(out = out, near = near_in(trial$type)), frame))
+}
+
+measure <- function(trial, frame, expected) {
+  code <- compiler::compile(timed_code(trial))
+  own <- trial_frame(trial, inputs, frame)
+  mget(inputs_named_in(trial$call, trial, inputs), frame)
+  # This gives idle memory back, so that no case gains from the pool that another has grown.
+  if (trial$size != "small") gc(full = FALSE)
+  time <- median_ms(function() eval(code, own)) / calls_at_a_time(trial)
+  data.frame(case = trial$label, size = trial$size, ours = time, right = is_right(trial, trial_frame(trial, inputs, frame), expected))
+}
+
+measure_group <- function(trials, references) {
+  frame <- group_frame(trials[[1]], inputs, seed)
+  do.call(rbind, lapply(trials, function(trial) {
+    tryCatch(measure(trial, frame, references[[trial$label]]), error = function(condition) {
+      message(trial$label, ": ", conditionMessage(condition))
+      data.frame(case = trial$label, size = trial$size, ours = NA, right = FALSE)
+    })
+  }))
+}
+
+geometric_mean <- function(x) exp(mean(log(x), na.rm = TRUE))
+
+peers <- start_peers(groups, inputs, seed, if (gpubackend() == "cuda") intersect(peer_names, arguments[-(1:3)]))
+references <- do.call(c, unname(parallel::mccollect(lapply(groups, prepare))))
+invisible(gc())
+report_stage("Base R's answers are known")
+await_peers(peers)
+report_stage("The peers are ready")
+table <- do.call(rbind, lapply(groups, measure_group, references))
+invisible(gc())
+report_stage("cudamatrix is timed")
+write.csv(table, arguments[[3]], row.names = FALSE)
+for (name in peer_names) table[[name]] <- if (name %in% names(peers)) peer_times(peers[[name]], table$case) else NA
+report_stage("The peers are timed")
+
+table$ratio <- do.call(pmin, c(table[peer_names], na.rm = TRUE)) / table$ours
+table <- table[order(table$right, table$ratio), ]
+write.csv(table, arguments[[3]], row.names = FALSE)
+options(width = 200, max.print = 1e5)
+print(format(table[-2], digits = 3, scientific = FALSE, drop0trailing = TRUE), row.names = FALSE, right = FALSE)
 
 invisible(capture.output(devices <- gpuquery()))
-cat(sprintf("\n%s, copy rate %.2f TB/s; times in ms\n", devices[[gpudevice()]]$name, bytes_per_ms / 1e9))
-numbers <- vapply(table, is.numeric, NA)
-table[numbers] <- lapply(table[numbers], function(x) ifelse(is.na(x), "", formatC(x, digits = 4, format = "fg")))
-options(width = 200)
-print(table, row.names = FALSE)
-quit(status = any(table$verdict == "WRONG"))
+cat(sprintf("\n%s, seed %d; times in ms\n", devices[[gpudevice()]]$name, seed))
+for (part in c(split(table, table$size), list(transform(table, size = "all")))) {
+  cat(sprintf(
+    "%-5s %4d cases with a peer: geometric mean %.2f, %d under 0.9\n",
+    part$size[[1]], sum(!is.na(part$ratio)), geometric_mean(part$ratio), sum(part$ratio < 0.9, na.rm = TRUE)
+  ))
+}
+cat(sum(!table$right), "wrong\n")
+quit(status = !all(table$right))

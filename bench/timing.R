@@ -1,15 +1,20 @@
-# The value of this file is a timer with the method of bench/peers.py: the median wall time of up to 100
-# calls, in ms, after a warm-up. `share` shortens both.
-function(call, share = 1) {
-  times_within <- function(seconds, most) {
-    times <- numeric()
-    while (length(times) < 3 || length(times) < most && sum(times) < share * seconds) {
-      start <- unclass(Sys.time())
-      call()
-      times <- c(times, unclass(Sys.time()) - start)
-    }
-    times
+# Timing, with the method of bench/peers.py.
+
+# Two calls, and a wait for any kernel that they sent to be compiled, as the peers compile in their own warm-up.
+warm_up <- function(call) {
+  call()
+  call()
+  cudamatrix:::finish_compiling()
+}
+
+# The median wall time of 3 to 25 calls, in ms.
+median_ms <- function(call, seconds = 0.02) {
+  warm_up(call)
+  times <- numeric()
+  while (length(times) < 3 || length(times) < 25 && sum(times) < seconds) {
+    start <- unclass(Sys.time())
+    call()
+    times <- c(times, unclass(Sys.time()) - start)
   }
-  times_within(0.5, Inf)
-  1000 * median(times_within(0.7, 100))
+  1000 * median(times)
 }

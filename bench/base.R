@@ -1,0 +1,33 @@
+# Times base R beside cudamatrix, on the headline cases and on whole jobs. Run it from the project's root. Its
+# argument is a pattern for their names.
+suppressPackageStartupMessages({
+  library(Matrix)
+  library(cudamatrix)
+})
+cases <- source("bench/case.R")$value
+inputs <- source("bench/inputs.R")$value
+for (file in c("timing", "checks", "trials", "jobs")) source(sprintf("bench/%s.R", file))
+pattern <- c(commandArgs(TRUE), "")[[1]]
+
+report <- function(name, ours, base) cat(sprintf("%-26s %9.4g ms, base R %9.4g ms: %.0f times\n", name, ours, base, base / ours))
+
+once_ms <- function(code) 1000 * system.time(code)[["elapsed"]]
+
+for (case in Filter(function(case) identical(case$sizes, "fixed") && !is.null(case$base) && grepl(pattern, case$name), cases)) {
+  trial <- trials_of(case)[[1]]
+  frame <- group_frame(trial, inputs, 1)
+  ordinary <- gathergpu(mget(inputs_named_in(case$base, trial, inputs), frame))
+  count <- calls_at_a_time(trial)
+  base <- once_ms(for (k in seq_len(count)) eval(case$base, ordinary, frame))
+  report(case$name, median_ms(function() eval(timed_code(trial), frame), 0.5) / count, base / count)
+}
+
+for (name in grep(pattern, names(jobs), value = TRUE)) {
+  job <- jobs[[name]]
+  set.seed(1)
+  data <- job$inputs()
+  base <- once_ms(expected <- do.call(job$base, data))
+  shown <- c(job$shown, identity)[[1]]
+  if (!agree(shown(do.call(job$run, data)), shown(expected), "double")) stop(name, " gives a wrong result")
+  report(name, median_ms(function() do.call(job$run, data), 0.5), base)
+}
