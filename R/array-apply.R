@@ -16,7 +16,7 @@ is_matrix_margin <- function(x, margin) {
 is_only_na_rm <- function(...) ...length() == 0 || identical(...names(), "na.rm") && is_flag(..1)
 
 reducer_name <- function(fun) {
-  is_it <- function(name) if (name %in% names(method_table)) is_version_of(fun, name) else identical(fun, get(name))
+  is_it <- function(name) if (!is.null(method_table[[name]])) is_version_of(fun, name) else identical(fun, get(name))
   Find(is_it, c("sum", "mean", "min", "max", "var", "sd"))
 }
 

@@ -57,13 +57,17 @@ is_symmetric <- function(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol
   if (!isFALSE(options$check.attributes) && !identical(dimnames(object), rev(dimnames(object)))) {
     return(FALSE)
   }
+  mirror <- stored(transpose(object, n))
+  if (isTRUE(all(map("==", object, mirror)))) {
+    return(TRUE)
+  }
   # Base R holds the outermost rows to a tolerance of their own.
   for (i in if (n > 1 && length(tol1) > 0) unique(c(1, 2, n - 1, n))) {
     if (!nearly_equal(slice(object, i, n, n), slice(object, (i - 1) * n + 1, n), tol1)) {
       return(FALSE)
     }
   }
-  nearly_equal(bare(object), stored(transpose(object, n)), tol)
+  nearly_equal(bare(object), mirror, tol)
 }
 
 # all.equal()'s measure: the mean difference of the elements that differ, relative to their size.

@@ -30,12 +30,4 @@ in_base_type <- function(name, x, result, ...) {
   if (is.integer(sample)) with_attributes(cast(result, "integer"), attributes(result)) else result
 }
 
-# Recycles silently, and takes the attributes of the first operand that is as long as the result.
-map_recycled <- function(.name, ...) {
-  operands <- list(...)
-  lengths <- lengths(operands)
-  model <- if (min(lengths) > 0) which.max(lengths) else if (lengths[[1]] == 0) 1
-  map(.name, ..., attributes = if (!is.null(model)) attributes(operands[[model]]))
-}
-
 test_elements <- function(.name, x) map(.name, x, attributes = shape_of(x))

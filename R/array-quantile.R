@@ -3,7 +3,8 @@
 # The values of any ranks, in the type of `x`, or NULL if a value is missing.
 order_statistics <- function(x, ranks) {
   # The last rank shows whether one is.
-  wanted <- sort.int(unique(c(ranks, length(x))), method = "quick")
+  wanted <- unique(c(ranks[!is.na(ranks)], length(x)))
+  if (is.unsorted(wanted)) wanted <- sort.int(wanted, method = "quick")
   values <- select_ranks(x, wanted)
   if (is.null(values)) values <- host_vector(take(sort_values(x), wanted))
   if (!anyNA(values)) as.vector(values[match(ranks, wanted)], typeof(x))

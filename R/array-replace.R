@@ -52,8 +52,8 @@ replace_elements <- function(x, subscripts, value, resolve) {
   }
   axes <- resolve(x, subscripts)
   check_replacement(axes, length(value))
-  if (length(value) > 1) axes <- lapply(axes, keep_last_of_repeats)
   out <- replace_at_axes(x, axes, value)
+  if (is.null(out)) out <- replace_at_axes(x, lapply(axes, keep_last_of_repeats), value)
   if (length(found$new) > 0) with_attributes(out, list(names = c(names_or_blanks(x), found$new))) else out
 }
 
@@ -83,19 +83,15 @@ place_names <- function(wanted, names, length) {
   list(positions = positions, new = wanted[unknown][is_new])
 }
 
-# The device writes in no fixed order, so all but the last of a repeated position become NA.
+# As its namesake in src/r/subscript.c, for the positions that are too few for that one's way.
 keep_last_of_repeats <- function(axis) {
   positions <- axis$positions
   if (axis$distinct) {
     return(axis)
   }
+  axis$distinct <- TRUE
   if (!is_dense(positions)) {
     axis$positions[duplicated(positions, fromLast = TRUE)] <- NA
-    return(axis)
-  }
-  # Marks for every place cost less than a sort, unless the positions are few.
-  if (axis$largest <= 256 * length(positions) && max(axis$largest, length(positions)) <= .Machine$integer.max) {
-    axis$positions <- drop_repeats(positions, axis$largest)
     return(axis)
   }
   order <- order_by(list(positions))

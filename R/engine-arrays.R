@@ -17,6 +17,9 @@ positions_to <- function(length) .Call(C_sequence, length)
 # Applies an operator of src/math/operators.h.
 map <- function(.name, ..., attributes = NULL) .Call(C_apply, .name, list(...), attributes)
 
+# The same, with the attributes of the first operand that is as long as the result.
+map_recycled <- function(.name, ...) .Call(C_map_recycled, .name, list(...))
+
 host_vector <- function(x) if (is_dense(x)) .Call(C_gather, x, FALSE, FALSE) else as.vector(x)
 
 # Computes `x` now, so that it stops holding its operands and is not computed again.

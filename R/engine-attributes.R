@@ -9,15 +9,20 @@ relabel <- function(x, attributes) with_attributes(bare(x), attributes)
 # would change the result too.
 copy_of <- function(x) relabel(x, attributes(x))
 
-shape_attributes <- c("dim", "dimnames", "names")
+# Those that `x` lacks are NULL.
+shape_of <- function(x) {
+  dim <- attr(x, "dim", TRUE)
+  list(dim = dim, dimnames = attr(x, "dimnames", TRUE), names = if (length(dim) != 1) attr(x, "names", TRUE))
+}
 
-shape_of <- function(x) attributes(x)[intersect(shape_attributes, names(attributes(x)))]
-
-all_but_shape <- function(x) attributes(x)[setdiff(names(attributes(x)), shape_attributes)]
+all_but_shape <- function(x) {
+  all <- attributes(x)
+  all[!names(all) %in% c("dim", "dimnames", "names")]
+}
 
 extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
 
-dimnames_if_any <- function(...) if (!all(vapply(list(...), is.null, NA))) list(...)
+dimnames_if_any <- function(...) if (!identical(list(...), vector("list", ...length()))) list(...)
 
 names_at <- function(names, positions) if (!is.null(names)) names[host_vector(positions)]
 

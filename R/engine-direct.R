@@ -10,7 +10,7 @@ first_attempts <- alist(
   "[[" = if (missing(exact)) .Call(C_element, x, .External2(C_subscripts, omitted), FALSE),
   "[<-" = if (!missing(value)) .Call(C_replace, x, .External2(C_subscripts, omitted), FALSE, value),
   "[[<-" = if (!missing(value)) .Call(C_replace_element, x, .External2(C_subscripts, omitted), value),
-  Summary = if (.Generic == "sum" && ...length() == 1) .Call(C_sum_of_reals, ..1, na.rm),
+  Summary = if (...length() == 1) .Call(C_summary_of_reals, .Generic, ..1, na.rm),
   t = .Call(C_t, x),
   c = .Call(C_combine, list(...)),
   cbind = if (missing(deparse.level)) {

@@ -52,7 +52,7 @@ spread_rows <- function(values, rows, shape, fill, type) {
 concatenate <- function(parts) .Call(C_concatenate, parts)
 
 # As `[`, `[[` and `[<-`, with the axes of resolve_subscripts(). These three keep the attributes
-# that base R does.
+# that base R does. The last returns NULL if it cannot tell which of repeated positions is the last.
 extract_axes <- function(x, axes, drop) .Call(C_extract, x, axes, TRUE, drop)
 
 element_at_axes <- function(x, axes) .Call(C_element, x, axes, TRUE)

@@ -44,19 +44,15 @@ check_operand <- function(x, name = deparse(substitute(x))) {
 }
 
 real_operand <- function(x, name = deparse(substitute(x))) {
-  force(name)
-  x <- check_operand(x, name)
-  if (is_dense(x) && is.double(x)) x else with_attributes(cast(x, "double"), shape_of(x))
+  out <- check_operand(x, name)
+  if (is_dense(out) && is.double(out)) out else with_attributes(cast(out, "double"), shape_of(out))
 }
 
 any_operand <- function(x, name) {
   if (is_sparse(x) || are_operands(x)) x else if (is_host_sparse(x)) upload_sparse(x) else check_operand(x, name)
 }
 
-matrix_operand <- function(x, name = deparse(substitute(x))) {
-  force(name)
-  as_matrix(real_operand(x, name))
-}
+matrix_operand <- function(x, name = deparse(substitute(x))) as_matrix(real_operand(x, name))
 
 any_matrix_operand <- function(x, name = deparse(substitute(x))) {
   if (is_sparse(x)) x else if (is_host_sparse(x)) upload_sparse(x) else matrix_operand(x, name)

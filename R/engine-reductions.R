@@ -47,9 +47,6 @@ order_with_keys <- function(x) .Call(C_order_with_keys, x)
 # The values that these increasing ranks would have, with the missing values last. NULL for too many ranks.
 select_ranks <- function(x, ranks) .Call(C_order_statistics, x, as.double(ranks))
 
-# With NA for each position that comes again later. Time and memory grow with `extent`, which bounds them.
-drop_repeats <- function(positions, extent) .Call(C_drop_repeats, positions, extent)
-
 # A matrix of doubles, without its `dim`. `groups` is from group_rows().
 group_sums <- function(x, groups, na_rm = FALSE) .Call(C_group_sums, x, groups$order, groups$starts, na_rm)
 

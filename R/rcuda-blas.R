@@ -26,8 +26,9 @@ is_right <- function(sidemode) decode_mode(sidemode, "sidemode", list(c("left", 
 
 # The rows and columns of an operand, or of its transpose. A plain vector is a column.
 matrix_shape <- function(x, transposed = FALSE, name = deparse(substitute(x))) {
-  if (length(dim(x)) > 2) abort("'", name, "' must be a matrix or a vector, not ", shape_text(x))
-  shape <- as.double(if (length(dim(x)) == 2) dim(x) else c(check_extent(length(x), name), 1))
+  dim <- attr(x, "dim", TRUE)
+  if (length(dim) > 2) abort("'", name, "' must be a matrix or a vector, not ", shape_text(x))
+  shape <- as.double(if (length(dim) == 2) dim else c(check_extent(length(x), name), 1))
   if (transposed) shape[2:1] else shape
 }
 

@@ -6,14 +6,15 @@ standardise <- function(x, center = TRUE, scale = TRUE) {
   }
   x <- as.matrix(x)
   type <- real_type(x)
-  apply_to_columns <- function(operator, x, values) {
-    with_attributes(cast(map(operator, x, by_column(values, nrow(x))), type), attributes(x))
+  apply_to_columns <- function(operator, values, constants) {
+    if (is.null(constants)) values else cast(map(operator, values, by_column(constants, nrow(x))), type)
   }
   center <- column_constants(center, x, "center", column_totals(x, dim(x), "mean", na_rm = TRUE))
-  if (!is.null(center)) x <- apply_to_columns("-", x, center)
-  scale <- column_constants(scale, x, "scale", root_mean_squares(x))
-  if (!is.null(scale)) x <- apply_to_columns("/", x, scale)
-  relabel(x, utils::modifyList(attributes(x), without_null(list("scaled:center" = center, "scaled:scale" = scale))))
+  # Each pass gets an expression of its own, as a second use of one would store it.
+  centred <- function() apply_to_columns("-", x, center)
+  scale <- column_constants(scale, x, "scale", root_mean_squares(centred, dim(x)))
+  constants <- without_null(list("scaled:center" = center, "scaled:scale" = scale))
+  relabel(apply_to_columns("/", centred(), scale), c(attributes(x), constants))
 }
 
 # An ordinary vector with a number for each column, or NULL.
@@ -25,9 +26,14 @@ column_constants <- function(choice, x, name, default) {
   if (is.numeric(choice)) gathergpu(choice) else as.numeric(choice)
 }
 
-root_mean_squares <- function(x) {
-  squares <- column_totals(cast(x, "double")^2, dim(x), na_rm = TRUE)
-  sqrt(squares / pmax(column_totals(!is.na(x), dim(x)) - 1, 1))
+# Of the columns of what the function `values` yields. Only a missing value needs the passes that count them.
+root_mean_squares <- function(values, dim) {
+  squares <- function(na_rm) host_vector(column_totals(cast(values(), "double")^2, dim, na_rm = na_rm))
+  sums <- squares(FALSE)
+  if (!anyNA(sums)) {
+    return(sqrt(sums / max(dim[[1]] - 1, 1)))
+  }
+  sqrt(squares(TRUE) / pmax(host_vector(column_totals(!is.na(values()), dim)) - 1, 1))
 }
 
 principal_components <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL, ...) {

@@ -3,6 +3,8 @@
 #' @evalNamespace asNamespace("cudamatrix")$namespace_directives()
 method_table <- make_method_table()
 
+distribution_functions <- list2env(sapply(distribution_names, distribution_function))
+
 define_methods(topenv())
 max.col <- with_dots(max.col)
 

@@ -9,11 +9,15 @@ inputs <- source("bench/inputs.R")$value
 for (file in c("timing", "checks", "trials", "jobs")) source(sprintf("bench/%s.R", file))
 pattern <- c(commandArgs(TRUE), "")[[1]]
 
-report <- function(name, ours, base) cat(sprintf("%-26s %9.4g ms, base R %9.4g ms: %.0f times\n", name, ours, base, base / ours))
+report <- function(name, ours, base) {
+  cat(sprintf("%-26s %9.4g ms, base R %9.4g ms: %.0f times\n", name, ours, base, base / ours))
+}
 
 once_ms <- function(code) 1000 * system.time(code)[["elapsed"]]
 
-for (case in Filter(function(case) identical(case$sizes, "fixed") && !is.null(case$base) && grepl(pattern, case$name), cases)) {
+is_wanted <- function(case) identical(case$sizes, "fixed") && !is.null(case$base) && grepl(pattern, case$name)
+
+for (case in Filter(is_wanted, cases)) {
   trial <- trials_of(case)[[1]]
   frame <- group_frame(trial, inputs, 1)
   ordinary <- gathergpu(mget(inputs_named_in(case$base, trial, inputs), frame))

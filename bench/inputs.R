@@ -80,7 +80,10 @@ list(
   ri = input(permutation(rows), "permutation(rows)"),
   ci = input(permutation(cols), "permutation(cols)"),
   cube = input(normal(type, rows, cols %/% 7, 7), "normal(7, cols // 7, rows)"),
-  A = input(gpusync(normal(type, side, side) / sqrt(side) + 2 * eyegpu(side, type)), "normal(side, side) / side**0.5 + 2 * eye(side)"),
+  A = input(
+    gpusync(normal(type, side, side) / sqrt(side) + 2 * eyegpu(side, type)),
+    "normal(side, side) / side**0.5 + 2 * eye(side)"
+  ),
   B = input(normal(type, side, side), "normal(side, side)"),
   C = input(normal(type, side, side), "normal(side, side)", written = TRUE),
   S = input(positive_definite(type, side), "gram(normal(side, side)) / side + eye(side)"),
@@ -96,6 +99,7 @@ list(
   QR = input(qr(X), "qr(X.T)"),
   P = input(normal(type, side, vars), "normal(vars, side)"),
   W = input(random_sparse(type, nodes, per_row), "random_sparse(nodes, per_row)"),
+  Z = input(random_sparse(type, nodes, per_row), "random_sparse(nodes, per_row)"),
   s = input(normal(type, nodes), "normal(nodes)"),
   Y = input(normal(type, nodes, 16), "normal(16, nodes)"),
   D = input(laplacian(type, grid), "laplacian(grid)"),

@@ -56,7 +56,7 @@ jobs <- list(
     gaussian_process
   ),
   job_nmf_20000x5000 = program_job(
-    function() lapply(list(v = host_uniform(2e4, 5000), w = host_uniform(2e4, 50), h = host_uniform(50, 5000)), `+`, 0.5),
+    function() Map(function(rows, cols) host_uniform(rows, cols) + 0.5, c(v = 2e4, w = 2e4, h = 50), c(5000, 50, 5000)),
     factorise_non_negative
   )
 )

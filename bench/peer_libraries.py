@@ -5,6 +5,7 @@
 
 import importlib
 import os
+from collections.abc import Callable
 from typing import Any
 
 Names = dict[str, Any]
@@ -57,7 +58,9 @@ def load_cupy(dtype_name: str) -> Names:
         "qr_packed": lambda x: xp.linalg.qr(x, "raw"),
         "least_squares": lambda x, y: xp.linalg.lstsq(x, y)[0],
         "solve_triangular": linalg.solve_triangular,
-        "csr": lambda values, columns, starts, n: sparse.csr_matrix((values, columns, starts), (n, n)),
+        "csr": lambda values, columns, starts, n: sparse.csr_matrix(
+            (values, columns, starts), (n, n)
+        ),
         "cg": lambda a, b, steps: solvers.cg(a, b, rtol=0, atol=0, maxiter=steps)[0],
         "bicgstab": lambda a, b, steps: solvers.bicgstab(a, b, rtol=0, atol=0, maxiter=steps)[0],
         "gmres": lambda a, b, steps: solvers.gmres(a, b, rtol=0, restart=steps, maxiter=steps)[0],
@@ -82,7 +85,8 @@ def plain_cg(a: Any, b: Any, steps: int) -> Any:
     return x
 
 
-def load_torch(dtype_name: str, device: str = "cuda") -> Names:
+def load_torch(dtype_name: str) -> Names:
+    device = "cuda"
     xp = importlib.import_module("torch")
     placed = {"dtype": getattr(xp, dtype_name), "device": device}
 
@@ -121,7 +125,9 @@ def load_torch(dtype_name: str, device: str = "cuda") -> Names:
         "qr_packed": xp.geqrf,
         "least_squares": lambda x, y: xp.linalg.lstsq(x, y[:, None])[0],
         "solve_triangular": solve_triangular,
-        "csr": lambda values, columns, starts, n: xp.sparse_csr_tensor(starts, columns, values, (n, n)),
+        "csr": lambda values, columns, starts, n: xp.sparse_csr_tensor(
+            starts, columns, values, (n, n)
+        ),
         "cg": plain_cg,
         "draw_uniform": lambda n: xp.rand(n, **placed),
         "draw_normal": lambda n: xp.randn(n, **placed),
@@ -140,6 +146,8 @@ def load_jax(dtype_name: str) -> Names:
     linalg = importlib.import_module("jax.scipy.linalg")
     sparse = importlib.import_module("jax.experimental.sparse")
     solvers = importlib.import_module("jax.scipy.sparse.linalg")
+    # Its default for single-precision products is TF32, which has fewer digits.
+    jax.config.update("jax_default_matmul_precision", "highest")
     xp, random = jax.numpy, jax.random
     dtype = xp.dtype(dtype_name)
 
@@ -181,7 +189,9 @@ def load_jax(dtype_name: str) -> Names:
         "qr_packed": lambda x: xp.linalg.qr(x, "raw"),
         "least_squares": lambda x, y: xp.linalg.lstsq(x, y)[0],
         "solve_triangular": linalg.solve_triangular,
-        "csr": lambda values, columns, starts, n: sparse.CSR((values, columns, starts), shape=(n, n)),
+        "csr": lambda values, columns, starts, n: sparse.CSR(
+            (values, columns, starts), shape=(n, n)
+        ),
         "cg": solver(solvers.cg),
         "bicgstab": solver(solvers.bicgstab),
         "gmres": lambda a, b, steps: solver(solvers.gmres, restart=steps)(a, b, 1),
@@ -194,4 +204,8 @@ def load_jax(dtype_name: str) -> Names:
     }
 
 
-LOADERS = {"cupy": load_cupy, "torch": load_torch, "jax": load_jax}
+LOADERS: dict[str, Callable[[str], Names]] = {
+    "cupy": load_cupy,
+    "torch": load_torch,
+    "jax": load_jax,
+}

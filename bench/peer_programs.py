@@ -1,6 +1,7 @@
 """The peers' inputs, and the cases that are more than one expression. Each is written once, in the
 names of peer_libraries.py. A matrix of data has a column for each observation."""
 
+import functools
 import importlib
 import math
 from types import SimpleNamespace
@@ -9,6 +10,18 @@ from typing import Any
 from peer_libraries import Names
 
 FLOATING_NAMES = {"single": "float32"}
+
+
+@functools.cache
+def laplacian_on_host(grid: int) -> tuple[Any, Any, Any]:
+    numpy = importlib.import_module("numpy")
+    n = grid * grid
+    offsets = numpy.array([-grid, -1, 0, 1, grid], dtype="int32")
+    columns = numpy.arange(n, dtype="int32")[:, None] + offsets
+    kept = (columns >= 0) & (columns < n)
+    kept[::grid, 1] = kept[grid - 1 :: grid, 3] = False
+    values = numpy.broadcast_to([-1.0, -1, 4, -1, -1], (n, 5))[kept]
+    return values, columns[kept], kept.sum(1)
 
 
 def input_makers(lib: SimpleNamespace, type_name: str) -> Names:
@@ -30,22 +43,24 @@ def input_makers(lib: SimpleNamespace, type_name: str) -> Names:
 
     def upload_csr(values: Any, columns: Any, lengths: Any) -> Any:
         starts = numpy.append(0, lengths.cumsum())
-        parts = values.astype(floating), columns.astype("int32"), starts.astype("int32")
+        parts = (
+            values.astype(floating, copy=False),
+            columns.astype("int32", copy=False),
+            starts.astype("int32"),
+        )
         return lib.csr(*map(lib.upload, parts), len(lengths))
 
     def random_sparse(nodes: int, per_row: int) -> Any:
         stretch = nodes // per_row
-        columns = numpy.arange(per_row) * stretch + numpy.random.randint(stretch, size=(nodes, per_row))
-        return upload_csr(numpy.random.randn(columns.size), columns.ravel(), numpy.full(nodes, per_row))
+        columns = numpy.arange(per_row) * stretch + numpy.random.randint(
+            stretch, size=(nodes, per_row)
+        )
+        return upload_csr(
+            numpy.random.randn(columns.size), columns.ravel(), numpy.full(nodes, per_row)
+        )
 
     def laplacian(grid: int) -> Any:
-        n = grid * grid
-        offsets = numpy.array([-grid, -1, 0, 1, grid], dtype="int32")
-        columns = numpy.arange(n, dtype="int32")[:, None] + offsets
-        kept = (columns >= 0) & (columns < n)
-        kept[::grid, 1] = kept[grid - 1 :: grid, 3] = False
-        values = numpy.broadcast_to([-1.0, -1, 4, -1, -1], (n, 5))[kept]
-        return upload_csr(values, columns[kept], kept.sum(1))
+        return upload_csr(*laplacian_on_host(grid))
 
     def permutation(n: int) -> Any:
         return lib.as_type(lib.argsort(lib.draw_normal(n)), "int32")
@@ -83,7 +98,7 @@ def programs(lib: SimpleNamespace) -> Names:
             nearest = ((centres * centres).sum(0)[:, None] - 2 * centres.T @ x).argmin(0)
             centres = sum_by_group(x, nearest, count).T / sum_by_group(ones, nearest, count)
         squares = ((x - centres[:, nearest]) ** 2).sum(0)
-        return lib.download(nearest), sum_by_group(squares, nearest, count)
+        return nearest, sum_by_group(squares, nearest, count)
 
     def logistic_regression(x: Any, y: Any, steps: int) -> Any:
         coefficients = lib.zeros(len(x))

@@ -8,6 +8,7 @@ milliseconds to TIMES for each trial that the peer can run.
 import ast
 import importlib.util
 import math
+import re
 import statistics
 import sys
 import time
@@ -22,7 +23,9 @@ from typing import Any
 from peer_libraries import LOADERS, Names
 from peer_programs import FLOATING_NAMES, input_makers, programs
 
-COMPILING_THREADS = 4
+COMPILING_THREADS = 6
+# Inside a compiled function these would move nothing.
+TRANSFERS = re.compile(r"\b(up|down)load\(")
 
 
 @dataclass
@@ -105,7 +108,8 @@ def written_argument(trial: Trial, arguments: Names) -> list[int]:
 def prepare(group: Group, trial: Trial, arguments: Names) -> None:
     """What cannot be compiled, such as a result whose length depends on the data, runs as it is."""
     plain = eval(f"lambda {', '.join(arguments)}: ({trial.code})", group.names)
-    for function in group.names["compile"](plain, written_argument(trial, arguments)), plain:
+    compiled = group.names["compile"](plain, written_argument(trial, arguments))
+    for function in [plain] if TRANSFERS.search(trial.code) else [compiled, plain]:
         trial.function = function
         try:
             runner(group, Trial(trial.label, trial.code, 1, False, function), arguments)()
@@ -123,11 +127,15 @@ def prepare_group(group: Group) -> None:
             pool.submit(prepare, group, trial, group.arguments(trial.code, made))
 
 
+def has_enough(times: list[float]) -> bool:
+    return sum(times) > 0.5 or len(times) >= 15 or (len(times) >= 3 and sum(times) > 0.01)
+
+
 def median_ms(run: Callable[[], None]) -> float:
     """With the call that prepared it, the warm-up is two."""
     run()
     times: list[float] = []
-    while len(times) < 3 or (len(times) < 25 and sum(times) < 0.02):
+    while not has_enough(times):
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)

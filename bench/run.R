@@ -13,12 +13,13 @@ arguments <- commandArgs(TRUE)
 groups <- select_trials(cases, arguments[[1]])
 seed <- as.integer(arguments[[2]])
 started <- Sys.time()
-report_stage <- function(stage) message(sprintf("%s after %.0f s", stage, difftime(Sys.time(), started, units = "secs")))
+report_stage <- function(stage) message(stage, " after ", round(difftime(Sys.time(), started, units = "secs")), " s")
 
 # Starts base R on a group's ordinary data, in forked processes.
 start_references <- function(trials, frame) {
   trials <- Filter(function(trial) is.null(trial$holds), trials)
-  used <- function(trials) as.character(unique(unlist(lapply(trials, function(trial) inputs_named_in(trial$base, trial, inputs)))))
+  used_by <- function(trial) inputs_named_in(trial$base, trial, inputs)
+  used <- function(trials) as.character(unique(unlist(lapply(trials, used_by))))
   by_element <- vapply(trials, `[[`, NA, "each")
   whole <- list2env(gathergpu(mget(used(trials[!by_element]), frame)), parent = frame)
   sampled <- lapply(mget(used(trials[by_element]), frame), function(x) gathergpu(x[spread_over(length(x))]))
@@ -35,7 +36,8 @@ prepare <- function(trials) {
   references <- start_references(trials, frame)
   for (trial in trials) {
     own <- trial_frame(trial, inputs, frame)
-    try(warm_up(function() eval(timed_code(trial), own)), silent = TRUE)
+    load_kernels <- if (trial$size == "small") run_until_compiled else warm_up
+    try(load_kernels(function() eval(timed_code(trial), own)), silent = TRUE)
   }
   references
 }
@@ -55,7 +57,8 @@ measure <- function(trial, frame, expected) {
   # This gives idle memory back, so that no case gains from the pool that another has grown.
   if (trial$size != "small") gc(full = FALSE)
   time <- median_ms(function() eval(code, own)) / calls_at_a_time(trial)
-  data.frame(case = trial$label, size = trial$size, ours = time, right = is_right(trial, trial_frame(trial, inputs, frame), expected))
+  right <- is_right(trial, trial_frame(trial, inputs, frame), expected)
+  data.frame(case = trial$label, size = trial$size, ours = time, right)
 }
 
 measure_group <- function(trials, references) {
@@ -72,7 +75,8 @@ geometric_mean <- function(x) exp(mean(log(x), na.rm = TRUE))
 
 peers <- start_peers(groups, inputs, seed, if (gpubackend() == "cuda") intersect(peer_names, arguments[-(1:3)]))
 references <- do.call(c, unname(parallel::mccollect(lapply(groups, prepare))))
-invisible(gc())
+# Each collection shrinks R's heap a little, which the host copies have blown up.
+for (k in 1:20) gc()
 report_stage("Base R's answers are known")
 await_peers(peers)
 report_stage("The peers are ready")

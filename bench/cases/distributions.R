@@ -28,7 +28,8 @@ cases_of(
   pt(x, 7), c("0.5 + xp.sign(x) / 2 * sp.betainc(scalar(0.5), scalar(3.5), x * x / (7 + x * x))", torch = NA),
   df(q, 4, 9), "xp.exp(xp.log(q) - 6.5 * xp.log1p(4 / 9 * q) + 2 * log(4 / 9) + lgamma(6.5) - lgamma(4.5))",
   pf(q, 4, 9), c("sp.betainc(scalar(2), scalar(4.5), q / (q + 2.25))", torch = NA),
-  dbinom(k, 25, p), "xp.exp(lgamma(26) - sp.gammaln(k + 1) - sp.gammaln(26 - k) + k * xp.log(p) + (25 - k) * xp.log1p(-p))",
+  dbinom(k, 25, p),
+  "xp.exp(lgamma(26) - sp.gammaln(k + 1) - sp.gammaln(26 - k) + k * xp.log(p) + (25 - k) * xp.log1p(-p))",
   pbinom(k, 25, p), c("sp.betainc(25 - k, k + 1, 1 - p)", torch = NA),
   dpois(k, q), "xp.exp(k * xp.log(q) - q - sp.gammaln(k + 1))",
   ppois(k, q), "sp.gammaincc(k + 1, q)"

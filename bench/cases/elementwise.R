@@ -20,7 +20,8 @@ c(
     atan(x), "xp.arctan(x)", atan2(x, y), "xp.arctan2(x, y)", cosh(x), "xp.cosh(x)", sinh(x), "xp.sinh(x)",
     tanh(x), "xp.tanh(x)", acosh(k), "xp.arccosh(k)", asinh(x), "xp.arcsinh(x)", atanh(p), "xp.arctanh(p)",
     gamma(q), c("sp.gamma(q)", torch = "xp.exp(sp.gammaln(q))"), lgamma(q), "sp.gammaln(q)",
-    digamma(q), "sp.digamma(q)", trigamma(q), "sp.polygamma(1, q)", beta(q, p), "xp.exp(betaln(q, p))",
+    digamma(q), "sp.digamma(q)", trigamma(q), c("sp.polygamma(1, q)", cupy = "sp.zeta(2, q)"), beta(q, p),
+    "xp.exp(betaln(q, p))",
     lbeta(q, p), "betaln(q, p)"
   ),
   cases_of(

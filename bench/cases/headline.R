@@ -85,7 +85,9 @@ c(
     holds = is_gram(near, out * (2e5 - 1), scale(a))
   ),
   headline("stencil_matvec_4096sq", a %*% x, "a @ x", inputs = on_grid(4096), holds = near(out, sparsegpu(a) %*% x)),
-  headline("csr_matvec_4096sq", a %*% x, "a @ x", inputs = on_grid(4096, "sparsegpu"), holds = near(out, bandedgpu(a) %*% x)),
+  headline(
+    "csr_matvec_4096sq", a %*% x, "a @ x", inputs = on_grid(4096, "sparsegpu"), holds = near(out, bandedgpu(a) %*% x)
+  ),
   headline(
     "cg_500_steps_256sq", cggpu(a, x, tol = 0, maxit = 500), "cg(a, x, 500)", inputs = on_grid(256), base = NULL,
     holds = reports_residual(out, a, x)
@@ -94,11 +96,18 @@ c(
     "cg_500_steps_2048sq", cggpu(a, x, tol = 0, maxit = 500), "cg(a, x, 500)", inputs = on_grid(2048), base = NULL,
     holds = reports_residual(out, a, x)
   ),
-  headline("chain_1e8", 2 * x + 3 * y * z - x / 2 + 1, "2 * x + 3 * y * z - x / 2 + 1", inputs = three_vectors, each = TRUE),
+  headline(
+    "chain_1e8", 2 * x + 3 * y * z - x / 2 + 1, "2 * x + 3 * y * z - x / 2 + 1", inputs = three_vectors, each = TRUE
+  ),
   headline("gauss_loglik_1e8", sum(z * (x - y)^2 / 2), "(z * (x - y) ** 2 / 2).sum()", inputs = three_vectors),
-  headline("logit_loglik_1e8", sum(y * x - log1p(exp(x))), "(y * x - xp.log1p(xp.exp(x))).sum()", inputs = three_vectors),
+  headline(
+    "logit_loglik_1e8", sum(y * x - log1p(exp(x))), "(y * x - xp.log1p(xp.exp(x))).sum()", inputs = three_vectors
+  ),
   headline("rnorm_1e8", rnormgpu(1e8), "draw_normal(10**8)", base = rnorm(1e8), holds = follows(out, qnorm)),
-  headline("rgamma_1e8", rgammagpu(1e8, 2.5), "draw_gamma(10**8, 2.5)", base = rgamma(1e8, 2.5), holds = follows(out, qgamma, 2.5)),
+  headline(
+    "rgamma_1e8", rgammagpu(1e8, 2.5), "draw_gamma(10**8, 2.5)", base = rgamma(1e8, 2.5),
+    holds = follows(out, qgamma, 2.5)
+  ),
   headline(
     "new_expression", new_expression(a), inputs = with_a(1000), base = NULL,
     holds = near(out, new_expression(gathergpu(a), again = TRUE))

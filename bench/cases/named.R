@@ -2,7 +2,9 @@
 twin <- function(...) case(..., types = "double")
 
 c(
-  case(creategpu(host), "upload(host)", "double", base = host, inputs = list(host = input(rnorm(n), "download(normal(n))"))),
+  case(
+    creategpu(host), "upload(host)", "double", base = host, inputs = list(host = input(rnorm(n), "download(normal(n))"))
+  ),
   case(gathergpu(x), "download(x)", base = x),
   case(zerosgpu(n, type = type), c("xp.zeros_like(x)"), base = numeric(n)),
   case(onesgpu(n, type = type), c("xp.ones_like(x)"), base = rep(1, n)),
@@ -47,22 +49,35 @@ c(
   case(asumgpu(x), c("la.norm(x, 1)", cupy = "blas.asum(x)"), base = sum(abs(x))),
   case(nrm2gpu(x), c("la.norm(x)", cupy = "blas.nrm2(x)"), base = sqrt(sum(x^2))),
   case(dotgpu(x, y), "x @ y", base = sum(x * y)),
-  case(axpygpu(x, z, 0.3), c("0.3 * x + z", cupy = "blas.axpy(0.3, x, z)", torch = "z.add_(x, alpha=0.3)"), base = 0.3 * x + z),
+  case(
+    axpygpu(x, z, 0.3), c("0.3 * x + z", cupy = "blas.axpy(0.3, x, z)", torch = "z.add_(x, alpha=0.3)"),
+    base = 0.3 * x + z
+  ),
   case(scalgpu(z, -1), c("-1.0 * z", cupy = "blas.scal(-1, z)", torch = "z.mul_(-1)"), base = -z),
   case(copygpu(x, z), "copy(x)", base = x),
   case(swapgpu(z, u), "copy(u), copy(z)", base = list(u, z)),
-  case(rotgpu(z, u, 0.6, 0.8), "0.6 * z + 0.8 * u, 0.6 * u - 0.8 * z", base = list(0.6 * z + 0.8 * u, 0.6 * u - 0.8 * z)),
+  case(
+    rotgpu(z, u, 0.6, 0.8), "0.6 * z + 0.8 * u, 0.6 * u - 0.8 * z", base = list(0.6 * z + 0.8 * u, 0.6 * u - 0.8 * z)
+  ),
   case(gemvgpu(A = A, x = b, y = e), "b @ A", base = A %*% b),
   case(symvgpu(A = S, x = b, y = e), "b @ S", base = S %*% b),
   case(trmvgpu(2, A = U, x = e), "e @ U", base = U %*% e),
   case(trsvgpu(2, A = U, x = e), "solve_triangular(U.T, e)", base = backsolve(U, e)),
   case(gbmvgpu(kl = 2, ku = 2, A = band, x = b, y = e), holds = near(out[3], sum(diag(band[5:1, 1:5]) * b[1:5]))),
   case(sbmvgpu(2, k = 2, A = band, x = b, y = e), holds = near(out[1], sum(diag(band[3:1, 1:3]) * b[1:3]))),
-  case(tbmvgpu(2, k = 2, A = band, x = e), holds = near(tbsvgpu(2, k = 2, A = band, x = tbmvgpu(2, k = 2, A = band, x = b + 0)), b)),
-  case(tbsvgpu(2, k = 2, A = band, x = e), holds = near(tbmvgpu(2, k = 2, A = band, x = tbsvgpu(2, k = 2, A = band, x = b + 0)), b)),
+  case(
+    tbmvgpu(2, k = 2, A = band, x = e),
+    holds = near(tbsvgpu(2, k = 2, A = band, x = tbmvgpu(2, k = 2, A = band, x = b + 0)), b)
+  ),
+  case(
+    tbsvgpu(2, k = 2, A = band, x = e),
+    holds = near(tbmvgpu(2, k = 2, A = band, x = tbsvgpu(2, k = 2, A = band, x = b + 0)), b)
+  ),
   case(gergpu(x = b, y = b, A = C), c("C + b[:, None] * b", torch = "C.addr_(b, b)"), base = C + b %o% b),
   case(syrgpu(x = b, A = C), c("C + b[:, None] * b", torch = "C.addr_(b, b)"), base = C + b %o% b * !upper.tri(C)),
-  case(syr2gpu(x = b, y = e, A = C), "C + b[:, None] * e + e[:, None] * b", base = C + (b %o% e + e %o% b) * !upper.tri(C)),
+  case(
+    syr2gpu(x = b, y = e, A = C), "C + b[:, None] * e + e[:, None] * b", base = C + (b %o% e + e %o% b) * !upper.tri(C)
+  ),
   case(gemmgpu(A = A, B = B, C = C), "B @ A", base = A %*% B),
   case(geamgpu(A = A, B = B, beta = 1, C = C), "A + B", base = A + B),
   case(dgmmgpu(A = A, x = b, C = C), "A * b[:, None]", base = sweep(A, 2, b, "*")),

@@ -13,7 +13,9 @@ c(
     mean(x > 0), "(x > 0).sum() / n"
   ),
   case(prod(z), "z.prod()", inputs = list(z = input(uniform(type, n, 0.99999, 1.00001), "1 + normal(n) / 1e5"))),
-  case(cumprod(z), "xp.cumprod(z, 0)", inputs = list(z = input(uniform(type, n, 0.99999, 1.00001), "1 + normal(n) / 1e5"))),
+  case(
+    cumprod(z), "xp.cumprod(z, 0)", inputs = list(z = input(uniform(type, n, 0.99999, 1.00001), "1 + normal(n) / 1e5"))
+  ),
   case(max(x) + log(sum(exp(x - max(x)))), "logsumexp(x, 0)"),
   cases_of(.with = list(types = numbers, shapes = all_shapes), rowSums(M), "M.sum(0)", colSums(M), "M.sum(1)"),
   cases_of(.with = list(shapes = all_shapes), rowSums(M^2), "(M * M).sum(0)", colSums(M * O), "(M * O).sum(1)"),

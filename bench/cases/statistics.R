@@ -13,6 +13,12 @@ c(
     suppressWarnings(kmeans(X, X[1:vars, ], 5, algorithm = "Lloyd"))[c("size", "withinss")],
     "k_means(X, X[:, :vars], 5)", name = "kmeans, 5 steps"
   ),
+  case(
+    suppressWarnings(kmeans(points, points[1:100, ], 20, algorithm = "Lloyd")), "k_means(points, points[:, :100], 20)",
+    "double", sizes = "large", name = "kmeans, 1e6 x 50, 100 centres, 20 steps",
+    inputs = list(points = input(normal(type, 1e6, 50), "normal(50, 10**6)")),
+    holds = near(rowsum(points, out$cluster) / out$size, out$centers)
+  ),
   case(lmfitgpu(X, w), "least_squares(X.T, w)", holds = fits_least_squares(near, X, w, out$coefficients)),
   case(
     glmfitgpu(X, w > 0, family = binomial()), "logistic_regression(X, cast(w > 0), 3)", "double",

@@ -92,23 +92,26 @@ static void write_compute(FILE *out, const cm_kernel_form *form) {
   fprintf(out, "return result%d;\n}\n", last);
 }
 
+// Whether a reduction can do with few registers, and so have more threads in flight.
+static bool is_light(const cm_kernel_form *form) {
+  bool light = form->input_count <= 2;
+  for (int n = 0; n < form->step_count; n++) {
+    const int op = form->steps[n].op;
+    light = light && !cm_is_called(op) && op != CM_OP_EXP && op != CM_OP_LOG && op != CM_OP_LOG1P;
+  }
+  return light;
+}
+
 void cm_write_kernel(FILE *out, const cm_kernel_form *form) {
   fputs("#include \"cuda/standard.cuh\"\n#include \"cuda/compiled.cuh\"\nstruct Program {\n", out);
+  fprintf(out, "static constexpr bool IS_LIGHT = %d;\n", is_light(form));
   write_members(out, form);
   write_load(out, form);
   write_compute(out, form);
-  const bool stores = form->destination.kind != CM_NO_ACCESS;
-  fprintf(out,
-          "};\nextern \"C\" __global__ void __launch_bounds__(%s)\n" CM_COMPILED_KERNEL
-          "(const __grid_constant__ Program program, ",
-          stores ? "CM_COMPILED_THREADS" : "MAX_WARPS * WARP, 4");
-  if (stores) {
-    fprintf(out, "uint32_t length) {\nstore<%d, %d>(program, length);\n}\n", form->width,
-            form->packs);
+  fputs("};\n", out);
+  if (form->destination.kind != CM_NO_ACCESS) {
+    fprintf(out, "STORING_KERNEL(" CM_COMPILED_KERNEL ", %d, %d)\n", form->width, form->packs);
   } else {
-    fprintf(out,
-            "const __grid_constant__ Plan plan) {\ntally_parts(Compiled<Program>{program}, plan, "
-            "cm_tally_kind(%d));\n}\n",
-            form->tally_kind);
+    fprintf(out, "REDUCING_KERNEL(" CM_COMPILED_KERNEL ", %d)\n", form->tally_kind);
   }
 }

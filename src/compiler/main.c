@@ -16,10 +16,16 @@
   X(cuda, reduce, cuh)                                                                             \
   X(cuda, standard, cuh)                                                                           \
   X(cuda, typed, cuh)                                                                              \
-  X(math, arithmetic, h) X(math, distributions, h) X(math, element, h) X(math, gamma, h)           \
-      X(math, gamma_beta, h) X(math, incomplete, h) X(math, index_map, h)                          \
-          X(math, location_scale, h) X(math, logarithm, h) X(math, operators, h)                   \
-              X(math, rounding, h) X(math, tails, h) X(math, tally, h) X(math, types, h)
+  X(math, arithmetic, h)                                                                           \
+  X(math, distributions, h)                                                                        \
+  X(math, element, h)                                                                              \
+  X(math, gamma, h)                                                                                \
+  X(math, gamma_beta, h)                                                                           \
+  X(math, incomplete, h)                                                                           \
+  X(math, index_map, h)                                                                            \
+  X(math, location_scale, h)                                                                       \
+  X(math, logarithm, h)                                                                            \
+  X(math, operators, h) X(math, rounding, h) X(math, tails, h) X(math, tally, h) X(math, types, h)
 
 #define PATH_OF(folder, stem, suffix) #folder "/" #stem "." #suffix
 #define EMBED(folder, stem, suffix)                                                                \

@@ -14,7 +14,7 @@
 #define MOST_AT_ONCE 4
 
 // A form has its place in one set, where it displaces the least recently used.
-#define SET_COUNT 128
+#define SET_COUNT 512
 #define SET_SIZE 8
 
 typedef enum { COLD, COMPILING, READY, REFUSED } stage;

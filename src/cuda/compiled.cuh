@@ -69,6 +69,10 @@ template <typename T, typename P> struct Scattered {
   }
 };
 
+// Without this the compiler moves each load down to its use, and a thread waits for one after
+// another.
+__device__ inline void keep_loads_together() { __syncwarp(__activemask()); }
+
 template <int W, typename Program, typename Loaded>
 __device__ inline auto compute_pack(const Program &program, const Loaded &inputs) {
   Pack<typename Program::Destination::Value, W> out;
@@ -92,6 +96,7 @@ __device__ inline void store(const Program &program, uint32_t length) {
   for (int p = 0; p < PACKS; p++) {
     inputs[p] = program.template load<W>(min(first + p * step, whole - W));
   }
+  keep_loads_together();
   CM_UNROLL
   for (int p = 0; p < PACKS; p++) {
     results[p] = compute_pack<W>(program, inputs[p]);
@@ -112,6 +117,8 @@ __device__ inline void store(const Program &program, uint32_t length) {
 // A program as a source for cuda/reduce.cuh.
 template <typename Program> struct Compiled {
   using Value = typename Program::Value;
+  static constexpr bool IS_NARROW = sizeof(typename Program::template Loaded<1>) <= 4;
+  static constexpr int BATCHES_AT_ONCE = Program::IS_LIGHT ? 1 + IS_NARROW : 0;
   const Program &program;
 
   __device__ cm_type type() const { return TYPE_OF<Value>; }
@@ -125,9 +132,22 @@ __device__ inline void evaluate(const Compiled<Program> &source, Batch batch, bo
     const uint32_t i = uint32_t(batch.first) + v * uint32_t(batch.step);
     inputs[v] = source.program.template load<1>(v < batch.count ? i : 0);
   }
+  keep_loads_together();
   FOR_BATCH(v) {
     values[v] = source.program.compute(inputs[v], 0);
   }
 }
+
+#define STORING_KERNEL(name, width, packs)                                                         \
+  extern "C" __global__ void __launch_bounds__(CM_COMPILED_THREADS)                                \
+      name(const __grid_constant__ Program program, uint32_t length) {                             \
+    store<width, packs>(program, length);                                                          \
+  }
+
+#define REDUCING_KERNEL(name, kind)                                                                \
+  extern "C" __global__ void __launch_bounds__(MAX_WARPS *WARP, Program::IS_LIGHT ? 8 : 4)         \
+      name(const __grid_constant__ Program program, const __grid_constant__ Plan plan) {           \
+    tally_parts(Compiled<Program>{program}, plan, cm_tally_kind(kind));                            \
+  }
 
 #endif

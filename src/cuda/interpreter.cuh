@@ -18,6 +18,7 @@ constexpr int SLOT_LENGTH = BATCH * WARP; // of one warp; element v of a lane is
 // kernel comes with them, and without them for the programs that call none.
 template <bool CALLS> struct Interpreted {
   using Value = double;
+  static constexpr int BATCHES_AT_ONCE = 0; // the lanes of a warp must stay together
   cm_program program;
 
   __device__ cm_type type() const { return cm_result_type(&program); }

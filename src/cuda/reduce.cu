@@ -8,7 +8,7 @@
 constexpr int THREADS = MAX_WARPS * WARP;
 // For each multiprocessor: a whole number of waves of every kernel below, so that none ends with
 // the card half idle.
-constexpr int64_t THREADS_WANTED = 20 * THREADS;
+constexpr int64_t THREADS_WANTED = 8 * THREADS;
 constexpr int MIN_ROUNDS = 4; // of work for a thread, before a group is cut
 constexpr int64_t MOST_THREADS = 1 << 21;
 constexpr int FEW_ROWS = 128;
@@ -16,6 +16,7 @@ constexpr int FEW_ROWS = 128;
 // Stands in for a program that only reads an array.
 template <typename T> struct Stored {
   using Value = T;
+  static constexpr int BATCHES_AT_ONCE = sizeof(double) / sizeof(T);
   const T *data;
 
   __device__ cm_type type() const { return TYPE_OF<T>; }
@@ -33,12 +34,8 @@ static __device__ void evaluate(const Stored<T> &source, Batch batch, bool, T (&
 }
 
 // The most blocks to a multiprocessor that leave each kernel the registers that it needs.
-#if __CUDA_ARCH__ == 750 // holds only 1024 threads
 template <typename Source> constexpr int RESIDENT_BLOCKS = 8;
-#else
-template <typename Source> constexpr int RESIDENT_BLOCKS = 10;
-#endif
-template <bool CALLS> constexpr int RESIDENT_BLOCKS<Interpreted<CALLS>> = CALLS ? 4 : 5;
+template <bool CALLS> constexpr int RESIDENT_BLOCKS<Interpreted<CALLS>> = 4;
 
 // The kernel with the long formulas is slow to compile, so one instance serves every kind.
 template <cm_tally_kind KIND, typename Source>
@@ -104,7 +101,7 @@ template <cm_tally_kind KIND> static cm_status merge_rows(const Plan &plan) {
     merge_kernel<KIND><<<unsigned(divide_up(sets, MAX_WARPS)), THREADS, 0, cm_cuda.stream>>>(
         plan, tallies, int(count), sets, merged);
   };
-  if (plan.parts <= WARP) {
+  if (plan.parts <= WARP / 2) {
     merge_few_kernel<KIND>
         <<<unsigned(divide_up(plan.how.groups, THREADS)), THREADS, 0, cm_cuda.stream>>>(plan);
   } else if (plan.parts <= MERGE_WIDTH) {

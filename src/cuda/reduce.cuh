@@ -1,5 +1,6 @@
 // Reduces the values of a source by rows or by columns. A source is a stored array, the interpreter
-// or a compiled program: it has a `Value`, a type(), and an evaluate() that yields a batch.
+// or a compiled program: it has a `Value`, a type(), an evaluate() that yields a batch, and
+// BATCHES_AT_ONCE for the main loop.
 //
 // Each group is cut into parts, and a team of adjacent threads tallies one part. The cut depends
 // on the shape and the card alone, so the result has the same bits whatever the source.
@@ -35,11 +36,14 @@ constexpr cm_type TYPE_OF = SAME<T, double>  ? CM_DOUBLE
 
 __device__ inline void merge_lanes(cm_tally &tally, cm_tally_kind kind, cm_tally_rule rule,
                                    int lanes) {
+  const bool is_ordinary = __all_sync(~0U, tally.special == 0 && tally.skipped == 0);
   for (int distance = lanes / 2; distance > 0; distance /= 2) {
-    const cm_tally other = {__shfl_down_sync(~0U, tally.value, distance),
-                            __shfl_down_sync(~0U, tally.detail, distance),
-                            __shfl_down_sync(~0U, tally.special, distance),
-                            __shfl_down_sync(~0U, tally.skipped, distance)};
+    cm_tally other = {__shfl_down_sync(~0U, tally.value, distance),
+                      __shfl_down_sync(~0U, tally.detail, distance)};
+    if (!is_ordinary) {
+      other.special = __shfl_down_sync(~0U, tally.special, distance);
+      other.skipped = __shfl_down_sync(~0U, tally.skipped, distance);
+    }
     cm_tally_merge(&tally, kind, rule, &other);
   }
 }
@@ -73,9 +77,10 @@ __device__ inline void finish(const Plan &plan, int64_t group, const cm_tally &t
 __device__ inline bool arrives_last(unsigned *ticket, unsigned count) {
   unsigned earlier = 0;
   if (threadIdx.x % WARP == 0) {
-    __threadfence();
-    earlier = atomicInc(ticket, count - 1);
-    __threadfence();
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(ticket), "r"(count - 1)
+                 : "memory");
   }
   __syncwarp();
   return __shfl_sync(~0U, earlier, 0) == count - 1;
@@ -108,6 +113,31 @@ __device__ inline void merge_column(const Plan &plan, cm_tally_kind kind, int gr
   }
 }
 
+// The main loop, which has no ends to watch, for sources whose threads are independent. It starts
+// at the group's element `first`, and returns the one at which it stopped.
+template <typename Source>
+__device__ __forceinline__ int64_t tally_whole_batches(const Source &source, const Plan &plan,
+                                                       cm_tally_kind kind, int64_t origin,
+                                                       int64_t first, cm_tally &tally) {
+  constexpr int COUNT = Source::BATCHES_AT_ONCE;
+  const int64_t end =
+      plan.how.length - ((BATCH - 1) << plan.spacing_bits) - (COUNT - 1) * plan.round;
+  for (; first < end; first += COUNT * plan.round) {
+    typename Source::Value values[COUNT][BATCH];
+    CM_UNROLL
+    for (int b = 0; b < COUNT; b++) {
+      evaluate(source, {origin + (first + b * plan.round) * plan.stride, plan.step, BATCH}, false,
+               values[b]);
+    }
+    CM_UNROLL
+    for (int b = 0; b < COUNT; b++) {
+      add_batch(tally, kind, plan.how.rule, source.type(), values[b],
+                {first + b * plan.round, 1 << plan.spacing_bits, BATCH});
+    }
+  }
+  return first;
+}
+
 // Adjacent threads read adjacent memory: along a column as a team, or across rows one by one.
 template <typename Source>
 __device__ __forceinline__ void tally_part(const Source &source, const Plan &plan,
@@ -127,8 +157,12 @@ __device__ __forceinline__ void tally_part(const Source &source, const Plan &pla
 
   cm_tally tally = cm_tally_start(kind);
   const int64_t turn = part & ((1 << plan.turn_bits) - 1);
-  for (int64_t tile = ((part - turn) * BATCH << plan.team_bits) + turn;
-       __any_sync(~0U, active && tile < how.length); tile += plan.round) {
+  int64_t tile = ((part - turn) * BATCH << plan.team_bits) + turn;
+  if constexpr (Source::BATCHES_AT_ONCE > 0) {
+    tile = active ? tally_whole_batches(source, plan, kind, origin, tile + member, tally) - member
+                  : tile;
+  }
+  for (; __any_sync(~0U, active && tile < how.length); tile += plan.round) {
     const int64_t first = tile + member;
     const Batch batch = {origin + first * plan.stride, plan.step,
                          active ? batch_count(how.length - first, plan.spacing_bits) : 0};

@@ -11,15 +11,15 @@
 #include "cuda/launch.cuh"
 
 constexpr int THREADS = 256;
-constexpr int RUN = 16; // consecutive elements for each thread
-constexpr int TILE = THREADS * RUN;
 enum Level { TILES, SETS, STRETCHES, LEVEL_COUNT };
 
-// Each of the three rules has a State, which it can start, add an element to, merge and read.
+// Each of the three rules has a State, which it can start, add an element to, merge and read. RUN
+// is the number of consecutive elements for which a thread has registers.
 
 template <typename T, cm_reducer REDUCER> struct Tallied {
   using Value = T;
   using State = cm_tally;
+  static constexpr int RUN = 16;
 
   static __device__ State start() { return cm_tally_start(cm_kind_of(REDUCER)); }
   static __device__ void add(State &state, T x) {
@@ -38,6 +38,7 @@ template <typename T, cm_reducer REDUCER> struct Tallied {
 // one.
 struct IntegerSum {
   using Value = int32_t;
+  static constexpr int RUN = 32;
   struct State {
     int64_t sum, lowest, highest;
   };
@@ -60,6 +61,7 @@ struct IntegerSum {
 template <typename T, cm_reducer REDUCER> struct Extreme {
   using Value = T;
   using State = T;
+  static constexpr int RUN = 128 / sizeof(T);
   static constexpr bool IS_MAX = REDUCER == CM_REDUCE_MAX;
 
   static __device__ T start() {
@@ -131,11 +133,12 @@ static __device__ State look_back(const Board<State> &board, const State &own) {
 }
 
 template <typename Rule>
-static __global__ void __launch_bounds__(THREADS, 4)
+static __global__ void __launch_bounds__(THREADS, sizeof(typename Rule::State) > 8 ? 3 : 4)
     scan_kernel(const cm_scan_call call,
                 const __grid_constant__ Board<typename Rule::State> board) {
   using T = typename Rule::Value;
   using State = typename Rule::State;
+  constexpr int RUN = Rule::RUN, TILE = THREADS * RUN;
   using Load = cub::BlockLoad<T, THREADS, RUN, cub::BLOCK_LOAD_WARP_TRANSPOSE>;
   using Store = cub::BlockStore<T, THREADS, RUN, cub::BLOCK_STORE_WARP_TRANSPOSE>;
   using Scan = cub::BlockScan<State, THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -148,7 +151,9 @@ static __global__ void __launch_bounds__(THREADS, 4)
   const int64_t first = int64_t(blockIdx.x) * TILE;
   const int count = int(min(call.length - first, int64_t(TILE)));
   T values[RUN];
-  Load(exchange.load).Load(static_cast<const T *>(call.in) + first, values, count, T(0));
+  const T *in = static_cast<const T *>(call.in) + first;
+  count == TILE ? Load(exchange.load).Load(in, values)
+                : Load(exchange.load).Load(in, values, count, T(0));
   State state = Rule::start(), total = Rule::start();
   CM_UNROLL
   for (int v = 0; v < RUN; v++) {
@@ -164,12 +169,15 @@ static __global__ void __launch_bounds__(THREADS, 4)
     values[v] = Rule::result(state);
   }
   __syncthreads();
-  Store(exchange.store).Store(static_cast<T *>(call.out) + first, values, count);
+  T *out = static_cast<T *>(call.out) + first;
+  count == TILE ? Store(exchange.store).Store(out, values)
+                : Store(exchange.store).Store(out, values, count);
 }
 
 template <typename Rule> static cm_status launch(const cm_scan_call &call) {
   using State = typename Rule::State;
-  const int64_t tiles = divide_up(call.length, TILE), sets = tiles / WARP, stretches = sets / WARP;
+  const int64_t tiles = divide_up(call.length, THREADS * Rule::RUN), sets = tiles / WARP,
+                stretches = sets / WARP;
   Workspace notices;
   Board<State> board = {};
   if (tiles > 1) {

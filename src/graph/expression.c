@@ -2,6 +2,7 @@
 
 #include "graph/compile.h"
 #include "graph/evaluate.h"
+#include "graph/record.h"
 
 #define OPERATOR_FACTS(id, name, arity, rule, formula) {name, arity, CM_RULE_##rule},
 static const struct {
@@ -86,9 +87,6 @@ cm_array *cm_scalar(double value, cm_type type) {
   return out;
 }
 
-static cm_array *view_of_operation(cm_array *x, cm_index_map map, int64_t length);
-static bool takes_views(cm_array *x);
-
 cm_array *cm_view(cm_array *source, cm_index_map map, int64_t length) {
   cm_array *out = NULL;
   if (source == NULL) {
@@ -101,8 +99,8 @@ cm_array *cm_view(cm_array *source, cm_index_map map, int64_t length) {
       out->weak = source->weak;
     }
     return out;
-  } else if (length < source->length / 2 && takes_views(source)) {
-    return view_of_operation(source, map, length);
+  } else if (length < source->length / 2 && cm_takes_views(source)) {
+    return cm_view_of_operation(source, map, length);
   } else if (cm_store(source) != NULL) {
     out = cm_new_recipe(CM_VIEW, source->type, length);
   }
@@ -142,8 +140,7 @@ static cm_array *as_input(cm_array *x) {
   return cm_is_readable(x) ? x : cm_store(x);
 }
 
-// Stores operands, first to last, until the new graph fits one program.
-static cm_array *record(cm_op op, cm_type type, cm_array *const *operands, int count) {
+cm_array *cm_record(cm_op op, cm_type type, cm_array *const *operands, int count) {
   cm_array *out =
       operands[0] != NULL ? cm_new_recipe(CM_OPERATION, type, operands[0]->length) : NULL;
   if (out == NULL) {
@@ -165,51 +162,12 @@ static cm_array *record(cm_op op, cm_type type, cm_array *const *operands, int c
   return out;
 }
 
-// Whether `x` is an expression at its first use, over arrays that are read in their own order.
-static bool takes_views(cm_array *x) {
-  cm_array *operations[CM_MAX_SLOTS];
-  bool all = x->kind == CM_OPERATION;
-  for (int n = all ? cm_list_operations(x, operations) : 0; n > 0; n--) {
-    const cm_array *operation = operations[n - 1];
-    all = all && !operation->computed_before && operation->op != CM_OP_LOOKUP;
-    for (int k = 0; k < CM_MAX_OPERANDS && operation->inputs[k] != NULL; k++) {
-      all = all && operation->inputs[k]->kind != CM_VIEW;
-    }
-  }
-  return all;
-}
-
-// The same expression of views, which computes only the elements that are picked. This counts as a
-// use of `x`, so a loop over its rows stores it.
-static cm_array *view_of_operation(cm_array *x, cm_index_map map, int64_t length) {
-  cm_array *operations[CM_MAX_SLOTS], *viewed[CM_MAX_SLOTS] = {NULL};
-  const int count = cm_list_operations(x, operations);
-  for (int n = count - 1; n >= 0; n--) {
-    cm_array *inputs[CM_MAX_OPERANDS] = {NULL};
-    int arity = 0;
-    for (; arity < CM_MAX_OPERANDS && operations[n]->inputs[arity] != NULL; arity++) {
-      cm_array *input = operations[n]->inputs[arity];
-      int done = n + 1;
-      while (done < count && operations[done] != input) {
-        done++;
-      }
-      inputs[arity] = done < count ? viewed[done] : cm_view(input, map, length);
-      if (inputs[arity] == NULL) {
-        return NULL;
-      }
-    }
-    viewed[n] = record(operations[n]->op, operations[n]->type, inputs, arity);
-  }
-  cm_mark_computed(x);
-  return viewed[0];
-}
-
 cm_array *cm_cast(cm_array *x, cm_type type) {
   if (x == NULL || (x->type == type && !x->weak)) {
     return x;
   }
   return x->kind == CM_CONSTANT ? cm_constant(x->value, type, x->length)
-                                : record(CM_OP_COPY, type, &x, 1);
+                                : cm_record(CM_OP_COPY, type, &x, 1);
 }
 
 cm_status cm_store_as(cm_array **x, cm_type type) {
@@ -222,7 +180,7 @@ cm_array *cm_lookup(cm_array *table, cm_array *positions) {
   if (positions == NULL || cm_store(table) == NULL) {
     return NULL;
   }
-  return record(CM_OP_LOOKUP, table->type, (cm_array *[]){positions, table}, 2);
+  return cm_record(CM_OP_LOOKUP, table->type, (cm_array *[]){positions, table}, 2);
 }
 
 static bool is_constant(const cm_array *x, double value) {
@@ -234,51 +192,6 @@ static bool has_exact_reciprocal(const cm_array *x) {
   int exponent = 0;
   return x->kind == CM_CONSTANT && fabs(frexp(x->value, &exponent)) == 0.5 && exponent > -1000 &&
          exponent < 1000;
-}
-
-static cm_array *single_constant(float value, const cm_array *like) {
-  return cm_constant(value, CM_SINGLE, like->length);
-}
-
-// Which of two operands is a number that single precision lacks but has neighbours for, beside a
-// single array. Otherwise -1.
-static int inexact_side(cm_array *const *inputs) {
-  const int side = inputs[1]->kind == CM_CONSTANT;
-  const double value = inputs[side]->value;
-  const bool inexact = inputs[side]->kind == CM_CONSTANT && fabs(value) > 0x1p-100 &&
-                       fabs(value) < 0x1p100 && (float)value != value;
-  return inexact && inputs[!side]->type == CM_SINGLE ? side : -1;
-}
-
-static cm_array *record_pair(cm_op op, cm_type type, cm_array *a, cm_array *b) {
-  return a != NULL && b != NULL ? record(op, type, (cm_array *[]){a, b}, 2) : NULL;
-}
-
-static bool is_arithmetic(cm_op op) {
-  return op == CM_OP_ADD || op == CM_OP_SUBTRACT || op == CM_OP_MULTIPLY || op == CM_OP_DIVIDE;
-}
-
-// Restates an operation with such a number so that it needs no double arithmetic. A comparison
-// stays exact, through the neighbour on the proper side. A term is added in two parts, as the sum
-// may cancel. Any other result moves by about one unit in the last place at most.
-static cm_array *record_in_single(cm_op op, cm_type type, cm_array **inputs, int side) {
-  const double value = inputs[side]->value;
-  float near = (float)value;
-  const bool is_strict = op == CM_OP_LESS || op == CM_OP_GREATER;
-  if (is_strict || op == CM_OP_AT_MOST || op == CM_OP_AT_LEAST) {
-    const bool is_upper_bound = (op == CM_OP_LESS || op == CM_OP_AT_MOST) == (side == 1);
-    const bool upwards = is_upper_bound == is_strict;
-    near = (near > value) == upwards ? near : nextafterf(near, upwards ? INFINITY : -INFINITY);
-  } else if (type != CM_SINGLE || !is_arithmetic(op)) {
-    return record(op, type, inputs, 2);
-  }
-  inputs[side] = single_constant(near, inputs[side]);
-  cm_array *out = record_pair(op, type, inputs[0], inputs[1]);
-  if (out == NULL || (op != CM_OP_ADD && op != CM_OP_SUBTRACT)) {
-    return out;
-  }
-  return record_pair(side == 1 ? op : CM_OP_ADD, type, out,
-                     single_constant((float)(value - near), out));
 }
 
 // Such an operand may as well have the result's type from the start.
@@ -315,12 +228,11 @@ cm_array *cm_apply(cm_op op, cm_array *const *operands) {
     }
   }
   if (op == CM_OP_POWER && is_constant(operands[1], 2)) {
-    return record(CM_OP_SQUARE, type, inputs, 1);
+    return cm_record(CM_OP_SQUARE, type, inputs, 1);
   }
   if (op == CM_OP_DIVIDE && has_exact_reciprocal(operands[1])) {
-    return record_pair(CM_OP_MULTIPLY, type, inputs[0],
-                       cm_constant(1 / operands[1]->value, CM_DOUBLE, length));
+    return cm_record_pair(CM_OP_MULTIPLY, type, inputs[0],
+                          cm_constant(1 / operands[1]->value, CM_DOUBLE, length));
   }
-  const int side = arity == 2 ? inexact_side(inputs) : -1;
-  return side < 0 ? record(op, type, inputs, arity) : record_in_single(op, type, inputs, side);
+  return arity == 2 ? cm_record_binary(op, type, inputs) : cm_record(op, type, inputs, arity);
 }

@@ -23,20 +23,20 @@ static cm_status count_bits(cm_array *x, int *bits) {
     return CM_OK;
   }
   double largest = 0;
-  cm_array *negative = cm_binary(CM_OP_LESS, x, cm_number(0));
-  CM_TRY(cm_reduce_all(cm_ifelse(negative, cm_scalar(cm_na(), CM_INTEGER), x), CM_REDUCE_MAX, false,
-                       &largest));
+  CM_TRY(cm_largest_from(x, 0, &largest));
   *bits = isnan(largest) ? *bits : 1 + ilogb(fmax(largest, 1));
   return CM_OK;
 }
 
 // Replaces both with their sorted versions.
 static cm_status sort_together(cm_array **keys, cm_array **followers, int bits) {
-  CM_NEED(cm_store(*keys));
+  *keys = cm_store(*keys);
+  CM_NEED(*keys);
   cm_sort_call call = {
       .type = (*keys)->type, .length = (*keys)->length, .bits = bits, .keys = (*keys)->data};
   if (followers != NULL) {
-    CM_NEED(cm_store(*followers));
+    *followers = cm_store(*followers);
+    CM_NEED(*followers);
     call.follower_type = (*followers)->type;
     call.followers = (*followers)->data;
     *followers = cm_new_stored(call.follower_type, call.length);

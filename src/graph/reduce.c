@@ -57,6 +57,12 @@ cm_status cm_reduce_all(cm_array *x, cm_reducer reducer, bool skip_missing, doub
   return cm_read_mailbox(out, sizeof *out);
 }
 
+cm_status cm_largest_from(cm_array *x, int least, double *out) {
+  cm_array *is_below = cm_binary(CM_OP_LESS, x, cm_number(least));
+  return cm_reduce_all(cm_ifelse(is_below, cm_scalar(cm_na(), CM_INTEGER), x), CM_REDUCE_MAX, false,
+                       out);
+}
+
 static cm_status sum_of_squares(cm_array *x, double *out) {
   return cm_reduce_all(cm_unary(CM_OP_SQUARE, x), CM_REDUCE_SUM, false, out);
 }
@@ -87,7 +93,7 @@ cm_array *cm_scan(cm_array *x, cm_reducer reducer) {
   if (x != NULL && !cm_is_floating(x->type)) {
     x = cm_cast(x, reducer == CM_REDUCE_PRODUCT ? CM_DOUBLE : CM_INTEGER);
   }
-  if (cm_prepare(x) != CM_OK) {
+  if (x == NULL || cm_prepare(x) != CM_OK) {
     return NULL;
   }
   const bool is_stored = x->kind == CM_STORED;

@@ -12,6 +12,8 @@ cm_status cm_find_reducer(const char *name, cm_reducer *reducer);
 cm_array *cm_reduce(cm_array *x, const cm_reduction *how, cm_type type);
 cm_status cm_reduce_all(cm_array *x, cm_reducer reducer, bool skip_missing, double *out);
 
+// The largest element, or NA if one is missing or below `least`.
+cm_status cm_largest_from(cm_array *x, int least, double *out);
 // The Euclidean norm, free of overflow and underflow.
 cm_status cm_norm2(cm_array *x, double *out);
 // The largest sum of absolute values in a row or a column.

@@ -35,7 +35,7 @@ cm_status cm_run_transfers(const cm_transfer *jobs, int count, bool from_mark) {
 }
 
 cm_status cm_read_mailbox(void *host, size_t bytes) {
-  CM_TRY(cm_backend_to_wait()->synchronize());
+  CM_TRY(cm_wait());
   memcpy(host, cm_device.backend->mailbox(), bytes);
   cm_device.counters.bytes_downloaded += (double)bytes;
   return CM_OK;

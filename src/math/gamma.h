@@ -36,6 +36,19 @@ CM_LONG_FORMULA double cm_stirling_error(double x) {
   return (1.0 / 12 - r * (1.0 / 360 - r * (1.0 / 1260 - r * tail))) / x;
 }
 
+// Raises a positive x by ones, and returns the sum of 1 / x or of 1 / x^2 over the values passed.
+// That is kept as one fraction, since a division costs ten multiplications.
+CM_FORMULA double cm_step_to_asymptotic(double *x, bool squared) {
+  double numerator = 0;
+  double denominator = 1;
+  for (; *x < CM_ASYMPTOTIC_FROM; *x += 1) {
+    const double term = squared ? *x * *x : *x;
+    numerator = fma(numerator, term, denominator);
+    denominator *= term;
+  }
+  return numerator / denominator;
+}
+
 CM_LONG_FORMULA double cm_digamma(double x) {
   double out = 0;
   if (x <= 0) {
@@ -45,10 +58,7 @@ CM_LONG_FORMULA double cm_digamma(double x) {
     out = -CM_PI * cm_cospi(x) / cm_sinpi(x);
     x = 1 - x;
   }
-  while (x < CM_ASYMPTOTIC_FROM) {
-    out -= 1 / x;
-    x += 1;
-  }
+  out -= cm_step_to_asymptotic(&x, false);
   const double r = 1 / (x * x);
   const double tail = 1.0 / 240 - r * (1.0 / 132 - r * (691.0 / 32760 - r / 12));
   return out + log(x) - 0.5 / x - r * (1.0 / 12 - r * (1.0 / 120 - r * (1.0 / 252 - r * tail)));
@@ -59,11 +69,7 @@ CM_FORMULA double cm_trigamma(double x) {
     return INFINITY;
   }
   double y = x < 0 ? 1 - x : x;
-  double out = 0;
-  while (y < CM_ASYMPTOTIC_FROM) {
-    out += 1 / (y * y);
-    y += 1;
-  }
+  double out = cm_step_to_asymptotic(&y, true);
   const double r = 1 / (y * y);
   const double tail = 1.0 / 30 - r * (5.0 / 66 - r * (691.0 / 2730 - r * 7 / 6));
   out += r / 2 + (1 + r * (1.0 / 6 - r * (1.0 / 30 - r * (1.0 / 42 - r * tail)))) / y;

@@ -44,10 +44,14 @@ CM_FORMULA double cm_round(double x, double digits) {
   }
   const int excess = places > DBL_MAX_10_EXP ? places - DBL_MAX_10_EXP : 0;
   const double scale = cm_power_of_ten(places - excess);
-  const double rest = cm_power_of_ten(excess);
+  const double rest = excess > 0 ? cm_power_of_ten(excess) : 1;
   const double scaled = size * scale * rest;
-  const double below = floor(scaled) / scale / rest;
-  const double above = ceil(scaled) / scale / rest;
+  double below = floor(scaled) / scale;
+  double above = ceil(scaled) / scale;
+  if (excess > 0) {
+    below /= rest;
+    above /= rest;
+  }
   const bool up =
       above - size < size - below || (above - size == size - below && cm_is_odd(floor(scaled)));
   return copysign(up ? above : below, x);

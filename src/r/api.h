@@ -29,6 +29,7 @@
   X(bare, 1)                                                                                       \
   X(cast, 2)                                                                                       \
   X(apply, 3)                                                                                      \
+  X(map_recycled, 2)                                                                               \
   X(operator, 3)                                                                                   \
   X(math_of_reals, 2)                                                                              \
   X(select, 2)                                                                                     \
@@ -60,7 +61,7 @@
   X(blas, 6)                                                                                       \
   X(sample, 5)                                                                                     \
   X(reduce, 4)                                                                                     \
-  X(sum_of_reals, 2)                                                                               \
+  X(summary_of_reals, 3)                                                                           \
   X(reduce_lines, 6)                                                                               \
   X(column_sizes, 1)                                                                               \
   X(norm2, 1)                                                                                      \
@@ -72,7 +73,6 @@
   X(mask_positions, 1)                                                                             \
   X(order_with_keys, 1)                                                                            \
   X(order_statistics, 2)                                                                           \
-  X(drop_repeats, 2)                                                                               \
   X(group_sums, 4)                                                                                 \
   X(sort, 2)                                                                                       \
   X(order, 2)                                                                                      \

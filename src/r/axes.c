@@ -2,11 +2,12 @@
 
 #include <stdio.h>
 
+#include "graph/evaluate.h"
+#include "graph/reduce.h"
 #include "r/dispatch.h"
 #include "r/handle.h"
 
-// R knows a long sequence for a run without reading it, and beside that length its own time is
-// small.
+// Beside this length, R's own time is small.
 #define LONGEST_PLAIN 4096
 #define LARGEST_POSITION 0x1p52
 
@@ -58,15 +59,37 @@ static cm_status list_positions(SEXP i, int64_t extent, double limit, double *po
   return *count > 0 ? CM_OK : not_plain();
 }
 
+static cm_status take_run(int64_t from, int64_t to, double limit, cm_subscript *out) {
+  *out = (cm_subscript){.count = to - from + 1, .from = from, .largest = to, .distinct = true};
+  return from >= 1 && to >= from - 1 && (double)to <= limit ? CM_OK : not_plain();
+}
+
+static cm_status take_device_positions(SEXP i, double limit, cm_subscript *out) {
+  cm_array *positions = cm_store(cm_operand(i));
+  double largest = 0;
+  CM_TRY(cm_largest_from(positions, 1, &largest));
+  CM_TRY(largest <= limit ? CM_OK : not_plain());
+  *out = (cm_subscript){
+      .count = positions->length, .from = 1, .largest = (int64_t)largest, .positions = positions};
+  return CM_OK;
+}
+
 static cm_status take_plain(SEXP i, int64_t extent, double limit, cm_subscript *out) {
   if (Rf_inherits(i, "cudamatrix_omitted")) {
-    *out = (cm_subscript){.count = extent, .from = 1, .largest = extent, .distinct = true};
-    return CM_OK;
+    return take_run(1, extent, limit, out);
   }
-  if (!cm_holds_numbers(i) || Rf_isObject(i) || Rf_isMatrix(i) || XLENGTH(i) == 0 ||
-      XLENGTH(i) > LONGEST_PLAIN) {
-    return not_plain();
+  CM_TRY(cm_is_operand(i) && !Rf_isMatrix(i) && XLENGTH(i) > 0 ? CM_OK : not_plain());
+  if (Rf_isObject(i)) {
+    return TYPEOF(i) == INTSXP ? take_device_positions(i, limit, out) : not_plain();
   }
+  if (cm_is_rising_sequence(i)) {
+    return take_run(INTEGER_ELT(i, 0), INTEGER_ELT(i, XLENGTH(i) - 1), limit, out);
+  }
+  const double left_out = XLENGTH(i) == 1 ? -Rf_asReal(i) : 0;
+  if (extent > 1 && (left_out == 1 || left_out == (double)extent)) {
+    return left_out == 1 ? take_run(2, extent, limit, out) : take_run(1, extent - 1, limit, out);
+  }
+  CM_TRY(XLENGTH(i) <= LONGEST_PLAIN ? CM_OK : not_plain());
   double *positions = cm_scratch((size_t)XLENGTH(i), sizeof *positions);
   CM_NEED(positions);
   *out = (cm_subscript){.from = 1, .host_positions = positions, .distinct = true};
@@ -108,7 +131,7 @@ cm_status cm_take_selection(SEXP x, SEXP subscripts, bool resolved, bool may_str
   cm_axis *steps = cm_scratch((size_t)rank, sizeof *steps);
   CM_NEED(axes);
   CM_NEED(steps);
-  *out = (cm_selection){rank, axes, {0, 1, rank, steps}};
+  *out = (cm_selection){rank, axes, steps, {0, 1, rank, steps}};
   double length = 1;
   for (int64_t k = 0, stride = 1; k < rank; k++) {
     const int64_t extent = rank == 1 ? XLENGTH(x) : INTEGER_ELT(dim, k);

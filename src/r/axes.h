@@ -1,8 +1,9 @@
 // Subscripts as axes: which elements each one picks along its dimension.
 //
-// The plain ones are resolved here, as they are most of the calls: an empty subscript, and short
-// host vectors of positive numbers or of one logical for each element. R/array-subscript.R resolves
-// the others, and hands over the result.
+// The plain ones are resolved here, as they are most of the calls: an empty subscript, from:to,
+// all but the first or the last, positive integers on the device, and short host vectors of
+// positive numbers or of one logical for each element. R/array-subscript.R resolves the others, and
+// hands over the result.
 #ifndef CM_R_AXES_H
 #define CM_R_AXES_H
 
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
   int rank; // 1 for a single subscript, whatever the array's
   cm_subscript *axes;
+  cm_axis *steps; // the layout's axes
   cm_layout layout;
 } cm_selection;
 

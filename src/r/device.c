@@ -182,7 +182,7 @@ static cm_status store_all(SEXP x) {
 SEXP cm_r_store(SEXP x) { return store_all(x) == CM_OK ? x : NULL; }
 
 SEXP cm_r_synchronize(SEXP x) {
-  return store_all(x) == CM_OK && cm_backend_to_wait()->synchronize() == CM_OK ? R_NilValue : NULL;
+  return store_all(x) == CM_OK && cm_wait() == CM_OK ? R_NilValue : NULL;
 }
 
 SEXP cm_r_collect(void) {

@@ -15,6 +15,20 @@ SEXP cm_r_apply(SEXP name, SEXP operands, SEXP attributes) {
   return arrays != NULL ? cm_r_set_attributes(cm_wrap(cm_apply(op, arrays)), attributes) : NULL;
 }
 
+// As base R's functions of several numbers: it recycles silently, and takes the attributes of the
+// first operand that is as long as the result. If that is empty, only the first operand counts.
+SEXP cm_r_map_recycled(SEXP name, SEXP operands) {
+  SEXP out = cm_r_apply(name, operands, R_NilValue);
+  for (R_xlen_t k = 0; out != NULL && k < (XLENGTH(out) > 0 ? XLENGTH(operands) : 1); k++) {
+    if (XLENGTH(VECTOR_ELT(operands, k)) == XLENGTH(out)) {
+      SHALLOW_DUPLICATE_ATTRIB(PROTECT(out), VECTOR_ELT(operands, k));
+      UNPROTECT(1);
+      return cm_classify(out);
+    }
+  }
+  return out;
+}
+
 // Reads what layout() in R/engine-layouts.R makes.
 static cm_status take_layout(SEXP spec, cm_layout *out) {
   SEXP counts = cm_field(spec, "counts");

@@ -18,6 +18,8 @@ cm_array **cm_operands(SEXP list);
 cm_status cm_take_flag(SEXP x, const char *argument, bool *out);
 // Whether `x` is one ordinary number. See `weak` in cm_array.
 bool cm_is_host_scalar(SEXP x);
+// Whether R holds `x` as just its two ends, as it does from:to, and the first is the smaller.
+bool cm_is_rising_sequence(SEXP x);
 // The storage type of an object that holds numbers.
 cm_type cm_type_of(SEXP x);
 void cm_free_handle(SEXP x);

@@ -55,6 +55,16 @@ bool cm_is_host_scalar(SEXP x) {
   return cm_holds_numbers(x) && XLENGTH(x) == 1 && !has_our_class(x) && !cm_has_payload(x);
 }
 
+bool cm_is_rising_sequence(SEXP x) {
+  static SEXP model;
+  if (model == NULL) {
+    model = R_ParseEvalString("1:2", R_BaseEnv);
+    R_PreserveObject(model);
+  }
+  return ALTREP(x) && ALTREP_CLASS(x) == ALTREP_CLASS(model) && DATAPTR_OR_NULL(x) == NULL &&
+         INTEGER_ELT(x, 0) < INTEGER_ELT(x, XLENGTH(x) - 1);
+}
+
 cm_type cm_type_of(SEXP x) { return is_single(x) ? CM_SINGLE : cm_host_type(x); }
 
 // Saved objects carry this attribute, so it must keep its name.
@@ -106,6 +116,11 @@ cm_array *cm_operand(SEXP x) {
   }
   if (cm_is_host_scalar(x)) {
     return cm_scalar(Rf_asReal(x), cm_type_of(x));
+  }
+  if (cm_is_rising_sequence(x)) {
+    cm_index_map counting = cm_identity_map();
+    counting.offset = INTEGER_ELT(x, 0);
+    return cm_cast(cm_view(NULL, counting, XLENGTH(x)), CM_INTEGER);
   }
   return upload(x, cm_type_of(x));
 }

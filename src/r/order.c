@@ -49,10 +49,6 @@ SEXP cm_r_order_statistics(SEXP x, SEXP ranks) {
   return status == CM_OK ? out : NULL;
 }
 
-SEXP cm_r_drop_repeats(SEXP positions, SEXP extent) {
-  return cm_wrap(cm_drop_repeats(cm_operand(positions), cm_as_count(extent)));
-}
-
 SEXP cm_r_group_sums(SEXP x, SEXP order, SEXP starts, SEXP skip_missing) {
   return cm_wrap(cm_group_sums(cm_operand(x), cm_operand(order), cm_operand(starts),
                                cm_as_flag(skip_missing)));

@@ -26,14 +26,19 @@ SEXP cm_r_reduce(SEXP x, SEXP name, SEXP skip_missing, SEXP last) {
              : NULL;
 }
 
-// As sum(), or R's NULL unless `x` is plain and floating, and `na_rm` is TRUE or FALSE.
-SEXP cm_r_sum_of_reals(SEXP x, SEXP na_rm) {
+// As sum(), prod(), max() or min(), or R's NULL unless `x` is plain and floating, and `na_rm` is
+// TRUE or FALSE. An extreme of nothing is left to R, which warns.
+SEXP cm_r_summary_of_reals(SEXP name, SEXP x, SEXP na_rm) {
   bool skip_missing = false;
+  cm_reducer reducer = CM_REDUCE_SUM;
   if (TYPEOF(x) != REALSXP || !cm_is_operand(x) ||
-      cm_take_flag(na_rm, "na.rm", &skip_missing) != CM_OK) {
+      cm_take_flag(na_rm, "na.rm", &skip_missing) != CM_OK ||
+      cm_find_reducer(cm_as_name(name), &reducer) != CM_OK || reducer == CM_REDUCE_ANY ||
+      reducer == CM_REDUCE_ALL ||
+      (cm_kind_of(reducer) == CM_TALLY_EXTREME && (skip_missing || XLENGTH(x) == 0))) {
     return R_NilValue;
   }
-  return reduce_whole(x, CM_REDUCE_SUM, skip_missing, true);
+  return reduce_whole(x, reducer, skip_missing, true);
 }
 
 SEXP cm_r_reduce_lines(SEXP x, SEXP name, SEXP skip_missing, SEXP shape, SEXP by_row, SEXP type) {

@@ -6,10 +6,13 @@
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 #include "graph/filter.h"
+#include "graph/order.h"
 #include "r/axes.h"
 #include "r/handle.h"
 #include "r/payload.h"
 #include "r/shape.h"
+
+#define MOST_PLACES_EACH 256
 
 // An ordinary scalar.
 static SEXP one_element(int code, cm_array *element) {
@@ -111,10 +114,12 @@ SEXP cm_r_extract(SEXP x, SEXP subscripts, SEXP resolved, SEXP drop) {
   return is_scalar ? out : cm_classify(out);
 }
 
+// Whether each is one ordinary number that is not negative, and so picks one element at most.
 static bool are_single_numbers(SEXP subscripts) {
   for (R_xlen_t k = 0; k < XLENGTH(subscripts); k++) {
     SEXP i = VECTOR_ELT(subscripts, k);
-    if ((TYPEOF(i) != INTSXP && TYPEOF(i) != REALSXP) || XLENGTH(i) != 1) {
+    if ((TYPEOF(i) != INTSXP && TYPEOF(i) != REALSXP) || XLENGTH(i) != 1 || Rf_isObject(i) ||
+        Rf_asReal(i) < 1) {
       return false;
     }
   }
@@ -162,13 +167,23 @@ static cm_array *assign_beyond(cm_array *x, const cm_selection *selection, cm_ar
   return cm_assign(cm_append(x, gap), &selection->layout, values);
 }
 
-// Whether the values fill the places evenly, and in an order that cannot matter.
-static bool fits_plainly(const cm_selection *selection, R_xlen_t supplied) {
-  bool fits = supplied > 0 && selection->layout.length % supplied == 0;
-  for (int k = 0; supplied > 1 && k < selection->rank; k++) {
-    fits = fits && selection->axes[k].distinct;
+// Marks for every place cost less than R's sort, unless the positions are few.
+static bool can_mark_repeats(const cm_subscript *axis) {
+  return axis->largest <= MOST_PLACES_EACH * axis->count && axis->largest <= INT_MAX &&
+         axis->count <= INT_MAX;
+}
+
+// The device writes in no fixed order, so all but the last of a repeated position become NA.
+static cm_status keep_last_of_repeats(cm_selection *selection) {
+  for (int k = 0; k < selection->rank; k++) {
+    const cm_subscript *axis = &selection->axes[k];
+    if (!axis->distinct) {
+      CM_TRY(can_mark_repeats(axis) ? CM_OK : cm_fail(CM_DECLINED, "the positions need a sort"));
+      selection->steps[k].positions = cm_drop_repeats(axis->positions, axis->largest);
+      CM_NEED(selection->steps[k].positions);
+    }
   }
-  return fits;
+  return CM_OK;
 }
 
 SEXP cm_r_replace(SEXP x, SEXP subscripts, SEXP resolved, SEXP value) {
@@ -179,8 +194,12 @@ SEXP cm_r_replace(SEXP x, SEXP subscripts, SEXP resolved, SEXP value) {
   if (cm_take_selection(x, subscripts, cm_as_flag(resolved), true, &selection) != CM_OK) {
     return cm_failed();
   }
-  if (!cm_as_flag(resolved) && !fits_plainly(&selection, XLENGTH(value))) {
+  const R_xlen_t supplied = XLENGTH(value);
+  if (!cm_as_flag(resolved) && (supplied == 0 || selection.layout.length % supplied != 0)) {
     return R_NilValue;
+  }
+  if (supplied > 1 && keep_last_of_repeats(&selection) != CM_OK) {
+    return cm_failed();
   }
   cm_array *array = cm_operand(x);
   cm_array *values = cm_operand(value);

@@ -26,6 +26,12 @@ const cm_backend *cm_backend_to_wait(void) {
   return cm_backend_in_order();
 }
 
+cm_status cm_wait(void) {
+  const cm_backend *backend = cm_backend_to_wait();
+  cm_grow_heap_ahead();
+  return backend->synchronize();
+}
+
 cm_status cm_issue_moves(const cm_move *moves, int count) {
   const bool may_wait = cm_longest_move(moves, count) <= CM_LONGEST_ORDERED_MOVE;
   CM_TRY(!may_wait || waiting_count + count > CM_MOST_MOVES ? issue_waiting_moves() : CM_OK);

@@ -49,6 +49,8 @@ extern cm_device_state cm_device;
 const cm_backend *cm_backend_in_order(void);
 // The same, for a primitive that makes the host wait for the device.
 const cm_backend *cm_backend_to_wait(void);
+// Waits for all the work that has been issued.
+cm_status cm_wait(void);
 // A launch takes as long as all the rest of a small call. So the shortest moves wait, until others
 // have joined them or other work is issued.
 cm_status cm_issue_moves(const cm_move *moves, int count);

@@ -13,6 +13,8 @@
 #define SHARED_BYTES ((size_t)128 << 20)
 // How much larger than its block such a slab may be, when it is used again.
 #define MOST_SLACK ((size_t)32 << 20)
+// Smaller blocks need a new slab too seldom for its time to matter.
+#define FORESEEN_FROM_BYTES ((size_t)16 << 20)
 // A slab is sparsely used if a page of it is vacant, and one byte in this many.
 #define SPARSE_FROM_ONE_IN 64
 
@@ -45,6 +47,9 @@ static slab *slabs;
 static extent *bins[BIN_COUNT];
 static extent *buckets[1 << BUCKET_BITS];
 static double vacant_bytes, ceiling = INFINITY;
+// The size of the latest large block, and whether it was also that of the one before.
+static size_t latest_bytes;
+static bool is_repeating;
 
 static size_t round_up(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
@@ -145,12 +150,16 @@ static cm_status add_slab(size_t bytes) {
 }
 
 // Programs repeat their sizes, so a slab fits a whole number of the blocks that it was made for.
+static size_t slab_bytes_for(size_t bytes) {
+  const size_t count = bytes < SHARED_BYTES ? SHARED_BYTES / bytes : 1;
+  return round_up(count * bytes, PAGE_BYTES);
+}
+
 static cm_status grow(size_t bytes) {
   if (cm_device.exact_blocks) {
     return add_slab(bytes);
   }
-  const size_t count = bytes < SHARED_BYTES ? SHARED_BYTES / bytes : 1;
-  const size_t preferred = round_up(count * bytes, PAGE_BYTES);
+  const size_t preferred = slab_bytes_for(bytes);
   cm_trim_heap(ceiling - (double)preferred);
   const cm_status status = add_slab(preferred);
   if (status != CM_OUT_OF_MEMORY) {
@@ -179,6 +188,10 @@ static cm_status split(extent *e, size_t bytes) {
 cm_status cm_take_block(size_t bytes, void **data) {
   *data = NULL;
   bytes = cm_device.exact_blocks ? bytes : round_up(bytes, ALIGNMENT);
+  if (bytes >= FORESEEN_FROM_BYTES) {
+    is_repeating = bytes == latest_bytes;
+    latest_bytes = bytes;
+  }
   extent *e = find_vacancy(bytes);
   if (e == NULL) {
     CM_TRY(grow(bytes));
@@ -196,6 +209,16 @@ cm_status cm_take_block(size_t bytes, void **data) {
   vacant_bytes -= (double)bytes;
   *data = e->data;
   return CM_OK;
+}
+
+void cm_grow_heap_ahead(void) {
+  const bool has_room =
+      cm_device.counters.bytes_held + (double)(latest_bytes + SHARED_BYTES) <= ceiling;
+  if (is_repeating && has_room && !cm_device.exact_blocks && find_vacancy(latest_bytes) == NULL) {
+    // A failure costs nothing, as no one has asked for this memory yet.
+    add_slab(slab_bytes_for(latest_bytes));
+  }
+  is_repeating = false;
 }
 
 static void absorb_following(extent *e) {

@@ -13,6 +13,10 @@ cm_status cm_take_block(size_t bytes, void **data);
 // Ignores NULL.
 void cm_release_block(void *data);
 
+// A new slab takes as long as a pass over it. So while a loop asks for large blocks of one size,
+// this gets the next one ready. Call it when the host would otherwise only wait for the device.
+void cm_grow_heap_ahead(void);
+
 // The bytes of the slabs that are in no block.
 double cm_vacant_bytes(void);
 // Gives empty slabs back until counter bytes_held is at most `most`, or none is left.

@@ -182,7 +182,8 @@ test_that("single precision is within 2 units in the last place, and compares ex
     expect_true(all(actual == expected | abs(actual - expected) <= 2 * unit, na.rm = TRUE), info = info)
   }
   functions <- c(
-    "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
+    "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
+    "tanh",
     "sqrt", "pnorm", "qnorm"
   )
   for (name in functions) expect_near(get(name), name)

@@ -1,6 +1,6 @@
 # Scans, selection, filters and scatters, in each type and either side of their kernels' tiles.
 
-tile_lengths <- c(1, 17, 4095, 4097, 32 * 4096 + 1)
+tile_lengths <- c(1, 17, 4095, 4097, 8193, 33 * 8192 + 1)
 
 typed_sample <- function(n, type) {
   switch(type,
@@ -12,7 +12,7 @@ typed_sample <- function(n, type) {
 
 test_that("scans agree with base R, with a missing value or an overflow anywhere", {
   set.seed(1)
-  for (n in c(tile_lengths, 2 * 1024 * 4096 + 5)) {
+  for (n in c(tile_lengths, 1025 * 8192 + 5)) {
     for (type in c("double", "integer", if (n < 1e6) "logical")) {
       x <- typed_sample(n, type)
       for (values in c(list(x), if (n < 1e6) list(replace(x, sample(n, 1), NA)))) {
@@ -56,7 +56,9 @@ test_that("medians and quantiles by selection agree with base R", {
 test_that("sorts of integers agree with base R, whatever their range", {
   set.seed(4)
   sorts <- function(x) list(sort(x), sort(x, TRUE), order(x), order(x, decreasing = TRUE), rank(x))
-  ranges <- list(0L, 0:1, 0:256, c(0L, .Machine$integer.max), -3:3, edge_integers, c(1:9, NA), edge_logicals, c(TRUE, FALSE))
+  ranges <- list(
+    0L, 0:1, 0:256, c(0L, .Machine$integer.max), -3:3, edge_integers, c(1:9, NA), edge_logicals, c(TRUE, FALSE)
+  )
   for (values in ranges) expect_like_base(sorts, values[sample(length(values), 9001, TRUE)])
   x <- as_single(sample(c(rnorm(99), edge_doubles), 9001, TRUE))
   expect_identical(gathergpu(sorts(creategpu(x, type = "single"))[1:4]), sorts(x)[1:4])

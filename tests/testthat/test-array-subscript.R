@@ -1,16 +1,19 @@
 vector_subscripts <- list(
-  1, 2:3, c(3, 1, 1), 0, c(0, 2), -1, c(-1, 0, -9), 9, c(2, 14), NA, NA_integer_, c(1, NA), 2.9, -0.5, Inf,
+  1, 2:3, 0:2, 3:1, 2:20, -3L, -6, c(3L, 1L, 3L), c(3, 1, 1), 0, c(0, 2), -1, c(-1, 0, -9),
+  9, c(2, 14), NA, NA_integer_, c(1, NA), 2.9, -0.5, Inf,
   c(-1, 1), c(-1, NA), TRUE, FALSE, c(TRUE, FALSE), c(TRUE, NA, FALSE), rep(c(FALSE, TRUE), 8), c(TRUE, logical(14)),
   integer(), logical(), NULL, "e2", c("e3", "zz", "zz", "e3"), c("", NA), factor(c("b", "a")), list(1),
   cbind(1:2, c(3, 1)), cbind(c(1, 0, NA), 2), cbind(3, 1), cbind(-1, 1), cbind("a2", "b1"), cbind("a2", "zz"),
-  cbind(c(2, 2), 1, 2), matrix(c(TRUE, FALSE, NA), 2, 3)
+  cbind(c(2L, 1L, 2L), 3L), cbind(1L, 4L), cbind(c(2, 2), 1, 2), matrix(c(TRUE, FALSE, NA), 2, 3)
 )
 indexed_samples <- shaped_samples[
   c("empty", "named", "six", "integers", "logicals", "labelled_matrix", "cube", "annotated")
 ]
 indexed_samples$line <- array(c(1, 2, 3), 3, list(k = c("e1", "e2", "e3")))
 
-margin_subscripts <- list(1, 2:1, c(2, 2), 0, -1, NA, c(1, NA), TRUE, c(FALSE, TRUE), logical(5), 4, "a2", "b1", NULL)
+margin_subscripts <- list(
+  1, 2:1, 2:3, c(2L, 2L), c(2, 2), 0, -1, -2, NA, c(1, NA), TRUE, c(FALSE, TRUE), logical(5), 4, "a2", "b1", NULL
+)
 
 test_that("a single subscript picks what base R picks", {
   for (x in indexed_samples) {
@@ -176,4 +179,14 @@ test_that("a run of short copies, each reading what the last ones wrote, keeps i
   for (shape in list(c(40, 33), c(2048, 9), c(2049, 9), c(7, 1500))) {
     expect_like_base(shuffle, random_matrix(shape[[1]], shape[[2]]), tolerance = 0)
   }
+})
+
+test_that("a long sequence as a subscript is neither read nor uploaded", {
+  x <- gpusync(runifgpu(1e6, seed = 1))
+  cost <- cost_of(parts <- list(x[2:1e6], x[-1], x[-1e6]))
+  expect_identical(c(cost$bytes_uploaded, cost$waits, cost$fused_passes), c(0, 0, 3))
+  expect_identical(gathergpu(parts), lapply(c(-1, -1, -1e6), function(i) as.vector(x)[i]))
+  changed <- 1:3
+  changed[2] <- 1L
+  expect_identical(gathergpu(x[changed]), as.vector(x)[c(1, 1, 3)])
 })

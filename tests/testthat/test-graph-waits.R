@@ -6,10 +6,16 @@ test_that("a call waits only for what R must know", {
   m <- creategpu(random_matrix(60, 100))
   waits <- function(call) cost_of(cudamatrix:::stored(eval(call)))$waits
   never <- alist(
-    exp(x) + 1, colSums(m), cumsum(x), order(x), m[3, ], m[c(5, 2), ], t(m), crossprod(m), sweep(m, 2, colMeans(m))
+    exp(x) + 1, colSums(m), cumsum(x), order(x), m[3, ], m[c(5, 2), ], x[-1], x[2:5999], t(m), crossprod(m),
+    sweep(m, 2, colMeans(m))
   )
   for (call in never) expect_identical(waits(call), 0, label = deparse1(call))
-  once <- alist(sum(x), var(x), max(x), x[7], x[x > 0], which(x > 0), m[m[, 1] > 0, ], median(x), quantile(x), sort(x))
+  i <- order(x)
+  once <- alist(
+    sum(x), var(x), max(x), x[7], x[x > 0], which(x > 0), m[m[, 1] > 0, ], x[i], `[<-`(x, i, -x), median(x),
+    quantile(x),
+    sort(x)
+  )
   for (call in once) expect_identical(waits(call), 1, label = deparse1(call))
   expect_identical(cost_of(gpusync(x))$waits, 1)
 })

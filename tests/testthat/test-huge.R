@@ -54,3 +54,15 @@ test_that("a matrix whose workspace LAPACK cannot count is refused", {
   x <- matrix(onesgpu(1, type = "single"), 32767, 32767)
   expect_error(eigen(x, symmetric = TRUE), "32767 x 32767 is too large for LAPACK", class = "cudamatrix_error")
 })
+
+test_that("scans, filters and selection reach beyond 2^31 elements", {
+  skip_if_instrumented("too slow under a sanitizer")
+  capture.output(devices <- gpuquery())
+  skip_if(gpubackend() == "cpu" || devices[[gpudevice()]]$memory < 2^36, "takes a card of 64 GiB")
+  x <- onesgpu(n, type = "single")
+  x[n - 1] <- 7
+  expect_identical(c(which(x > 1)[[1]], x[x > 1], median(x), quantile(x, 1, names = FALSE)), c(n - 1, 7, 1, 7))
+  expect_identical(gathergpu(cummax(x)[n - 2:0]), c(1, 7, 7))
+  expect_identical(cumsum(x)[[n]], as_single(n + 6))
+  freegpu(x)
+})

@@ -167,3 +167,16 @@ test_that("base code can read a pending result when garbage fills the device", {
     expect_equal(stats::cor(pending, seq_len(n)), 1)
   })
 })
+
+test_that("a loop's next large block is ready before it is asked for, but one block brings no second", {
+  skip_if(nzchar(Sys.getenv("CUDAMATRIX_TEST_EXACT_BLOCKS")), "each block has its own slab")
+  spare <- in_new_process({
+    idle <- function() with(cudamatrix::gpustats(), bytes_held - bytes_live) / 8e7
+    kept <- list(cudamatrix::gpusync(cudamatrix::onesgpu(1e7)))
+    first <- idle()
+    kept[[2]] <- cudamatrix::gpusync(cudamatrix::onesgpu(1e7))
+    c(first, idle())
+  })
+  expect_lt(spare[[1]], 1)
+  expect_equal(spare[[2]] - spare[[1]], 1, tolerance = 0.1)
+})
