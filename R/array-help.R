@@ -22,11 +22,16 @@
 #' that it feeds. A result that is needed a second time is stored. `t(x)` costs nothing in a product.
 #' Replacing a few elements does not copy the array, and still leaves earlier copies alone.
 #'
+#' On the GPU, an expression that runs often is compiled, by a short-lived process in the background. That
+#' changes its speed and never its result.
+#'
 #' @section Differences from base R:
 #' * Warnings that depend on values, such as "NaNs produced" or integer overflow, are not raised.
 #' * Results agree to rounding. `+`, `-`, `*`, `/` and `sqrt` have R's bits, and the same inputs
 #'   always give the same bits on the same machine. Distribution functions agree with `stats` to a
 #'   relative 1e-12, or 1e-9 in far tails and at large parameters.
+#' * In single precision, an element-wise result is within 2 units in the last place, and a comparison is
+#'   exact. Sums are accumulated in double.
 #' * Where NA meets NaN either may result. In a single-precision product or solve, NA becomes NaN.
 #' * `max.col` breaks ties at random as base R does, but with other draws.
 #' * In single precision, `solve` and `qr` take their default `tol` from that precision.

@@ -10,7 +10,7 @@ for (file in c("timing", "checks", "trials", "jobs")) source(sprintf("bench/%s.R
 pattern <- c(commandArgs(TRUE), "")[[1]]
 
 report <- function(name, ours, base) {
-  cat(sprintf("%-26s %9.4g ms, base R %9.4g ms: %.0f times\n", name, ours, base, base / ours))
+  cat(sprintf("%-26s %9.4g ms, base R %9.4g ms: %.3g times\n", name, ours, base, base / ours))
 }
 
 once_ms <- function(code) 1000 * system.time(code)[["elapsed"]]

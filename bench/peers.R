@@ -1,4 +1,5 @@
-# Runs bench/peers.py once for each peer. They prepare their kernels side by side, and then take turns.
+# Runs bench/peers.py for each peer, in several processes. They compile their kernels side by side, and then take
+# turns on the card.
 
 peer_names <- c("cupy", "torch", "jax")
 
@@ -20,23 +21,34 @@ peer_orders <- function(groups, inputs, seed, peer) {
   }))
 }
 
-# Each has a file that it writes once it is `ready`, and one for its `times`.
+# It writes one file once it is `ready`, and another for its `times`.
+start_process <- function(groups, peer, inputs, seed) {
+  files <- as.list(stats::setNames(tempfile(c("orders", "ready", "times")), c("orders", "ready", "times")))
+  writeLines(peer_orders(groups, inputs, seed, peer), files$orders)
+  command <- paste("python3 bench/peers.py", peer, paste(shQuote(files), collapse = " "))
+  c(files, list(peer = peer, turn = pipe(command, "w")))
+}
+
 start_peers <- function(groups, inputs, seed, peers) {
-  lapply(stats::setNames(nm = peers), function(peer) {
-    files <- as.list(stats::setNames(tempfile(c("orders", "ready", "times")), c("orders", "ready", "times")))
-    writeLines(peer_orders(groups, inputs, seed, peer), files$orders)
-    c(files, list(turn = pipe(paste("python3 bench/peers.py", peer, paste(shQuote(files), collapse = " ")), "w")))
-  })
+  # Large inputs stay in one process for each peer, or together they would fill the card.
+  share_of <- function(trials) if (trials[[1]]$size == "small") format(trials[[1]]$type == "double") else "large"
+  shares <- unname(split(groups, vapply(groups, share_of, "")))
+  do.call(c, lapply(peers, function(peer) lapply(shares, start_process, peer, inputs, seed)))
 }
 
-await_peers <- function(peers, seconds = 300) {
+await_peers <- function(processes, seconds = 300) {
   deadline <- Sys.time() + seconds
-  while (!all(file.exists(vapply(peers, `[[`, "", "ready"))) && Sys.time() < deadline) Sys.sleep(0.2)
+  while (!all(file.exists(vapply(processes, `[[`, "", "ready"))) && Sys.time() < deadline) Sys.sleep(0.2)
 }
 
-# Milliseconds for each label. A peer takes its turn when its input ends, and close() waits for it.
-peer_times <- function(peer, labels) {
-  close(peer$turn)
-  fields <- strsplit(if (file.exists(peer$times)) readLines(peer$times) else character(), "\t")
+# One peer's milliseconds for each label. A process takes its turn when it gets a line, and close() waits for it.
+peer_times <- function(peer, processes, labels) {
+  lines <- lapply(Filter(function(process) process$peer == peer, processes), function(process) {
+    # A process that has failed reads nothing.
+    try(cat("go\n", file = process$turn), silent = TRUE)
+    close(process$turn)
+    if (file.exists(process$times)) readLines(process$times)
+  })
+  fields <- strsplit(as.character(unlist(lines)), "\t")
   as.numeric(vapply(fields, `[[`, "", 2))[match(labels, vapply(fields, `[[`, "", 1))]
 }

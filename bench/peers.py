@@ -1,7 +1,7 @@
 """Times one peer: peers.py {cupy,torch,jax} ORDERS READY TIMES
 
 bench/peers.R writes the orders. This runs each trial once, so that its kernels are compiled, and
-makes the file READY. When its standard input ends it has the card to itself, and writes a label and
+makes the file READY. Once it has read a line it has the card to itself, and writes a label and
 milliseconds to TIMES for each trial that the peer can run.
 """
 
@@ -23,7 +23,7 @@ from typing import Any
 from peer_libraries import LOADERS, Names
 from peer_programs import FLOATING_NAMES, input_makers, programs
 
-COMPILING_THREADS = 6
+COMPILING_THREADS = 4
 # Inside a compiled function these would move nothing.
 TRANSFERS = re.compile(r"\b(up|down)load\(")
 
@@ -145,8 +145,12 @@ def median_ms(run: Callable[[], None]) -> float:
 def time_group(group: Group, times: Path) -> None:
     made: Names = {}
     for trial in group.trials:
+        arguments = group.arguments(trial.code, made)
+        if trial.function is None:
+            # It may have failed for the memory that other processes held.
+            prepare(group, trial, arguments)
         if trial.function is not None:
-            milliseconds = median_ms(runner(group, trial, group.arguments(trial.code, made)))
+            milliseconds = median_ms(runner(group, trial, arguments))
             with times.open("a") as out:
                 print(trial.label, milliseconds / trial.count, sep="\t", file=out)
 
@@ -160,7 +164,8 @@ def main(peer: str, orders: str, ready: str, times: str) -> None:
             group.names["release"]()
     finally:
         Path(ready).touch()
-    sys.stdin.read()
+    if not sys.stdin.readline():
+        return
     for group in groups:
         time_group(group, Path(times))
         group.names["release"]()

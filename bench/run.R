@@ -84,7 +84,7 @@ table <- do.call(rbind, lapply(groups, measure_group, references))
 invisible(gc())
 report_stage("cudamatrix is timed")
 write.csv(table, arguments[[3]], row.names = FALSE)
-for (name in peer_names) table[[name]] <- if (name %in% names(peers)) peer_times(peers[[name]], table$case) else NA
+for (name in peer_names) table[[name]] <- peer_times(name, peers, table$case)
 report_stage("The peers are timed")
 
 table$ratio <- do.call(pmin, c(table[peer_names], na.rm = TRUE)) / table$ours

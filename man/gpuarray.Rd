@@ -41,6 +41,9 @@ An element-wise call checks shapes and types at once, and computes later. When i
 needed, the whole expression runs as one pass with no temporaries, together with the reduction
 that it feeds. A result that is needed a second time is stored. \code{t(x)} costs nothing in a product.
 Replacing a few elements does not copy the array, and still leaves earlier copies alone.
+
+On the GPU, an expression that runs often is compiled, by a short-lived process in the background. That
+changes its speed and never its result.
 }
 
 \section{Differences from base R}{
@@ -50,6 +53,8 @@ Replacing a few elements does not copy the array, and still leaves earlier copie
 \item Results agree to rounding. \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt} have R's bits, and the same inputs
 always give the same bits on the same machine. Distribution functions agree with \code{stats} to a
 relative 1e-12, or 1e-9 in far tails and at large parameters.
+\item In single precision, an element-wise result is within 2 units in the last place, and a comparison is
+exact. Sums are accumulated in double.
 \item Where NA meets NaN either may result. In a single-precision product or solve, NA becomes NaN.
 \item \code{max.col} breaks ties at random as base R does, but with other draws.
 \item In single precision, \code{solve} and \code{qr} take their default \code{tol} from that precision.

@@ -17,6 +17,8 @@ what it keeps for the next ones. CUDA and its libraries take some hundreds of Mi
 \item{\code{bytes_uploaded}, \code{bytes_downloaded}}{Data moved to and from the device.}
 \item{\code{implicit_downloads}}{Arrays downloaded by functions that have no device method.}
 \item{\code{fused_passes}}{Passes over data made by element-wise work and reductions.}
+\item{\code{compiled_passes}}{Those that ran on the GPU as a kernel compiled for their expression.}
+\item{\code{waits}}{Times that R has waited for the device, to read a result or in \code{\link[=gpusync]{gpusync()}}.}
 \item{\code{fallbacks}}{Times that a fast algorithm failed its own check, and a robust one took
 over.}
 \item{\code{collections}, \code{collection_seconds}}{Garbage collections that the package has run to
