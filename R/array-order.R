@@ -48,14 +48,14 @@ order_by <- function(keys, na_last = TRUE, decreasing = FALSE) {
   stored(take(positions, true_positions(!take(incomplete, positions))))
 }
 
-# Whether each element, in this order, differs from the next in any key. Missing values always do.
-changes <- function(keys, order) {
-  count <- max(length(order) - 1, 0)
-  Reduce(`|`, lapply(keys, function(key) {
-    sorted <- stored(take(key, order))
-    is_nonzero(slice(sorted, 1, count) != slice(sorted, 2, count))
-  }))
+# Whether each element but the last differs from the next. Missing values always do.
+differs_from_next <- function(x) {
+  count <- max(length(x) - 1, 0)
+  is_nonzero(slice(x, 1, count) != slice(x, 2, count))
 }
+
+# The same in any of the keys, taken in this order.
+changes <- function(keys, order) Reduce(`|`, lapply(keys, function(key) differs_from_next(stored(take(key, order)))))
 
 # The first of each run of equal rows, as positions in increasing order of the rows. `keys` are columns.
 distinct_rows <- function(keys) {

@@ -4,10 +4,9 @@
 # in it at which each group `starts` and the last ends, and the `first` row of each.
 group_rows <- function(group) {
   sorted <- order_with_keys(group)
-  count <- length(group) - 1
-  changes <- is_nonzero(slice(sorted$keys, 1, count) != slice(sorted$keys, 2, count))
+  changes <- differs_from_next(sorted$keys)
   # The smallest integer's key is NA, which differs from all but itself.
-  if (is.integer(sorted$keys)) changes <- changes & !is.na(slice(sorted$keys, 2, count))
+  if (is.integer(sorted$keys)) changes <- changes & !is.na(slice(sorted$keys, 2, length(changes)))
   starts <- true_positions(concatenate(list(TRUE, changes, TRUE)))
   list(order = sorted$order, starts = starts, first = take(sorted$order, slice(starts, 1, length(starts) - 1)))
 }

@@ -1,12 +1,7 @@
 # Times base R beside cudamatrix, on the headline cases and on whole jobs. Run it from the project's root. Its
 # argument is a pattern for their names.
-suppressPackageStartupMessages({
-  library(Matrix)
-  library(cudamatrix)
-})
-cases <- source("bench/case.R")$value
-inputs <- source("bench/inputs.R")$value
-for (file in c("timing", "checks", "trials", "jobs")) source(sprintf("bench/%s.R", file))
+source("bench/setup.R")
+source("bench/jobs.R")
 pattern <- c(commandArgs(TRUE), "")[[1]]
 
 report <- function(name, ours, base) {

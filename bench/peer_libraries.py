@@ -16,6 +16,27 @@ def put_in_place(a: Any, where: Any, values: Any) -> Any:
     return a
 
 
+def numpy_like(xp: Any, sp: Any, linalg: Any, dtype: Any) -> Names:
+    """What CuPy and JAX both spell as NumPy and SciPy do."""
+    return {
+        "xp": xp,
+        "sp": sp,
+        "la": xp.linalg,
+        "eye": lambda n: xp.eye(n, dtype=dtype),
+        "arange": lambda n: xp.arange(n, dtype="int32"),
+        "zeros": lambda *shape: xp.zeros(shape, dtype),
+        "sort": xp.sort,
+        "argsort": xp.argsort,
+        "betaln": sp.betaln,
+        "logsumexp": sp.logsumexp,
+        "lu": linalg.lu_factor,
+        "qr": xp.linalg.qr,
+        "qr_packed": lambda x: xp.linalg.qr(x, "raw"),
+        "least_squares": lambda x, y: xp.linalg.lstsq(x, y)[0],
+        "solve_triangular": linalg.solve_triangular,
+    }
+
+
 def load_cupy(dtype_name: str) -> Names:
     xp = importlib.import_module("cupy")
     sp = importlib.import_module("cupyx.scipy.special")
@@ -29,10 +50,7 @@ def load_cupy(dtype_name: str) -> Names:
         xp.add.at(out, where, values)
         return out
 
-    return {
-        "xp": xp,
-        "sp": sp,
-        "la": xp.linalg,
+    return numpy_like(xp, sp, linalg, dtype) | {
         "sparse": sparse,
         "blas": importlib.import_module("cupy.cublas"),
         "compile": lambda function, _: function,
@@ -43,21 +61,9 @@ def load_cupy(dtype_name: str) -> Names:
         "download": xp.asnumpy,
         "copy": lambda x: x.copy(order="C"),
         "scalar": lambda value: xp.asarray(value, dtype) if isinstance(value, list) else value,
-        "eye": lambda n: xp.eye(n, dtype=dtype),
-        "arange": lambda n: xp.arange(n, dtype="int32"),
-        "zeros": lambda *shape: xp.zeros(shape, dtype),
         "put": put_in_place,
         "add_at": add_at,
-        "sort": xp.sort,
-        "argsort": xp.argsort,
-        "betaln": sp.betaln,
         "softmax": sp.softmax,
-        "logsumexp": sp.logsumexp,
-        "lu": linalg.lu_factor,
-        "qr": xp.linalg.qr,
-        "qr_packed": lambda x: xp.linalg.qr(x, "raw"),
-        "least_squares": lambda x, y: xp.linalg.lstsq(x, y)[0],
-        "solve_triangular": linalg.solve_triangular,
         "csr": lambda values, columns, starts, n: sparse.csr_matrix(
             (values, columns, starts), (n, n)
         ),
@@ -158,10 +164,7 @@ def load_jax(dtype_name: str) -> Names:
     def solver(method: Any, **options: Any) -> Any:
         return lambda a, b, steps: method(lambda x: a @ x, b, tol=0, maxiter=steps, **options)[0]
 
-    return {
-        "xp": xp,
-        "sp": sp,
-        "la": xp.linalg,
+    return numpy_like(xp, sp, linalg, dtype) | {
         "compile": lambda function, written: jax.jit(function, donate_argnums=written),
         "wait": jax.block_until_ready,
         "release": lambda: None,
@@ -171,24 +174,12 @@ def load_jax(dtype_name: str) -> Names:
         "download": lambda x: jax.device_get(xp.copy(x)),
         "copy": xp.copy,
         "scalar": lambda value: xp.asarray(value, dtype),
-        "eye": lambda n: xp.eye(n, dtype=dtype),
-        "arange": lambda n: xp.arange(n, dtype="int32"),
-        "zeros": lambda *shape: xp.zeros(shape, dtype),
         "put": lambda a, where, values: a.at[where].set(values),
         "add_at": lambda out, where, values: out.at[where].add(values),
-        "sort": xp.sort,
-        "argsort": xp.argsort,
         "rankdata": importlib.import_module("jax.scipy.stats").rankdata,
         "cummax": jax.lax.cummax,
         "cummin": jax.lax.cummin,
-        "betaln": sp.betaln,
         "softmax": jax.nn.softmax,
-        "logsumexp": sp.logsumexp,
-        "lu": linalg.lu_factor,
-        "qr": xp.linalg.qr,
-        "qr_packed": lambda x: xp.linalg.qr(x, "raw"),
-        "least_squares": lambda x, y: xp.linalg.lstsq(x, y)[0],
-        "solve_triangular": linalg.solve_triangular,
         "csr": lambda values, columns, starts, n: sparse.CSR(
             (values, columns, starts), shape=(n, n)
         ),

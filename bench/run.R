@@ -1,13 +1,8 @@
 # Times the cases beside the peers, checks each result, and prints the ratios, worst first. Run it from the
 # project's root. Its arguments are a pattern for the cases, the seed of the sizes, a file for the table, and
 # the peers.
-suppressPackageStartupMessages({
-  library(Matrix)
-  library(cudamatrix)
-})
-cases <- source("bench/case.R")$value
-inputs <- source("bench/inputs.R")$value
-for (file in c("timing", "checks", "trials", "peers")) source(sprintf("bench/%s.R", file))
+source("bench/setup.R")
+source("bench/peers.R")
 
 arguments <- commandArgs(TRUE)
 groups <- select_trials(cases, arguments[[1]])
