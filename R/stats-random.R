@@ -70,11 +70,11 @@ check_parameter <- function(x, n, domain = "finite", name = deparse(substitute(x
     force(name)
     x <- check_operand(x, name)
   }
-  limits <- if (length(x) > 0) c(min(x), max(x)) else NA
+  limits <- if (length(x) == 1) rep.int(as.double(x), 2) else if (length(x) > 1) range(x) else NA
   if (!all(is.finite(limits)) || !parameter_domains[[domain]](limits[[1]], limits[[2]])) {
     abort("'", name, "' must have at least one value, and all must be ", domain)
   }
-  if (length(x) == 1) as.double(x) else slice(cast(x, "double"), 1, min(length(x), n))
+  if (length(x) == 1) limits[[1]] else slice(cast(x, "double"), 1, min(length(x), n))
 }
 
 check_positive <- function(x, n, name = deparse(substitute(x))) {
@@ -116,15 +116,19 @@ rnormgpu <- function(n, mean = 0, sd = 1, seed = NULL, type = "double") {
 #' @rdname random
 #' @export
 rlognormgpu <- function(n, mean = 0, sd = 1, seed = NULL, type = "double") {
-  cast(exp(draw_normal("lognormal", n, mean, sd, seed, "double")), check_draw_type(type))
+  type <- check_draw_type(type)
+  # A large logarithm needs more digits than the result has.
+  is_standard <- identical(mean, 0) && identical(sd, 1)
+  cast(exp(draw_normal("lognormal", n, mean, sd, seed, if (is_standard) type else "double")), type)
 }
 
 #' @rdname random
 #' @export
 rexpgpu <- function(n, rate = 1, seed = NULL, type = "double") {
   n <- draw_count(n)
-  scale <- -1 / check_positive(rate, n)
-  shift_and_scale(log(draw("uniform", "exponential", n, random_key(seed))), 0, scale, check_draw_type(type))
+  scale <- 1 / check_positive(rate, n)
+  type <- check_draw_type(type)
+  shift_and_scale(draw("exponential", "exponential", n, random_key(seed), type = type), 0, scale, type)
 }
 
 #' @rdname random
@@ -132,8 +136,11 @@ rexpgpu <- function(n, rate = 1, seed = NULL, type = "double") {
 rgammagpu <- function(n, k = 1, theta = 1, seed = NULL, type = "double") {
   n <- draw_count(n)
   theta <- check_not_negative(theta, n)
-  standard <- draw("gamma", "gamma", n, random_key(seed), check_not_negative(k, n))
-  shift_and_scale(standard, 0, theta, check_draw_type(type))
+  type <- check_draw_type(type)
+  # Scaling might bring back a draw that single precision would lose to underflow.
+  drawn_in <- if (identical(theta, 1)) type else "double"
+  standard <- draw("gamma", "gamma", n, random_key(seed), check_not_negative(k, n), type = drawn_in)
+  shift_and_scale(standard, 0, theta, type)
 }
 
 #' @rdname random

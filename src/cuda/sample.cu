@@ -12,16 +12,27 @@ static __device__ float small_part(uint32_t first, uint32_t second) {
   return float(first & 0xFF) + float(second >> 11) * 0x1p-21F;
 }
 
-// As cm_normal_pair(), to single precision and with no double arithmetic. Both uniforms keep their
-// small parts where the result depends on them: near 1 for the radius, and near a quarter turn for
-// the angle.
+// A uniform in units of 2^-32, as two singles whose sum holds more digits than either.
+struct Uniform {
+  float high, low;
+
+  __device__ Uniform(uint32_t first, uint32_t second)
+      : high(float(first & ~0xFFU)), low(fmaxf(small_part(first, second), 0x1p-22F)) {}
+
+  __device__ float value() const { return fminf((high + low) * 0x1p-32F, 1 - 0x1p-24F); }
+
+  // Near 1 this depends on what the sum rounds away.
+  __device__ float exponential() const {
+    const float sum = high + low;
+    return __fdividef(sum - high - low, sum) - logf(sum * 0x1p-32F);
+  }
+};
+
+// As cm_normal_pair(), to single precision and with no double arithmetic. The angle keeps its small
+// part near a quarter turn, where the result depends on it.
 static __device__ float2 normal_pair_in_single(cm_bits bits) {
   const uint32_t *word = bits.word;
-  const float high = float(word[0] & ~0xFFU), low = fmaxf(small_part(word[0], word[1]), 0x1p-22F);
-  const float sum = high + low;
-  const float logarithm = logf(sum * 0x1p-32F) + __fdividef(low - (sum - high), sum);
-  const float radius = sqrtf(-2 * logarithm);
-
+  const float radius = sqrtf(2 * Uniform(word[0], word[1]).exponential());
   const uint32_t quarter = (word[2] + (1U << 29)) >> 30;
   const int32_t beyond = int32_t(word[2] - (quarter << 30));
   float sine, cosine;
@@ -36,10 +47,15 @@ static __device__ Pair draw_pair(const cm_sampling &sampling, int64_t index) {
   cm_source source = {&sampling, index, 0};
   if constexpr (SAMPLER == CM_SAMPLE_NORMAL && SAME<Pair, float2>) {
     return normal_pair_in_single(cm_next_bits(&source));
+  } else if constexpr (SAME<Pair, float2>) {
+    const cm_bits bits = cm_next_bits(&source);
+    const Uniform first(bits.word[0], bits.word[1]), second(bits.word[2], bits.word[3]);
+    return SAMPLER == CM_SAMPLE_UNIFORM ? float2{first.value(), second.value()}
+                                        : float2{first.exponential(), second.exponential()};
   } else {
     double pair[CM_MOST_VARIATES];
     cm_try_variate(&source, SAMPLER, pair);
-    return {decltype(Pair::x)(pair[0]), decltype(Pair::x)(pair[1])};
+    return {pair[0], pair[1]};
   }
 }
 
@@ -78,7 +94,7 @@ static __global__ void __launch_bounds__(THREADS)
 using Kernel = void (*)(cm_sampling, int);
 
 template <cm_sampler SAMPLER> static Kernel kernel_for(cm_type type) {
-  if constexpr (SAMPLER == CM_SAMPLE_UNIFORM || SAMPLER == CM_SAMPLE_NORMAL) {
+  if constexpr (SAMPLER >= CM_SAMPLE_UNIFORM && SAMPLER <= CM_SAMPLE_NORMAL) {
     return type == CM_SINGLE ? pair_kernel<SAMPLER, float2> : pair_kernel<SAMPLER, double2>;
   } else {
     return sample_kernel<SAMPLER>;

@@ -15,6 +15,7 @@
 #define CM_SAMPLERS(X)                                                                             \
   X(WORDS, "words")                                                                                \
   X(UNIFORM, "uniform")                                                                            \
+  X(EXPONENTIAL, "exponential")                                                                    \
   X(NORMAL, "normal")                                                                              \
   X(GAMMA, "gamma")                                                                                \
   X(LOG_GAMMA, "log gamma")                                                                        \
@@ -135,6 +136,31 @@ typedef struct {
   double a, b, centre, squeeze, height, size, p;
 } cm_hat;
 
+// Stirling's series for log(k!), to within 1e-3.
+CM_FORMULA double cm_rough_log_factorial(double k) {
+  const float inverse = 1 / (float)(k + 1);
+  const float series = inverse * (1.0F / 12 - inverse * inverse * (1.0F / 360));
+  return (k + 0.5) * cm_quick_log(k + 1) - (k + 1) + CM_LOG_SQRT_2PI + series;
+}
+
+// Whether `level` is at most the log probability of k, which for a binomial is relative to the
+// mode's. A rough value decides all but the near ties, and so changes no draw.
+CM_FORMULA bool cm_lies_under(double level, double k, double n, double p) {
+  const bool is_poisson = isinf(n);
+  const double mode = floor((n + 1) * p);
+  const double rough = is_poisson
+                           ? k * cm_quick_log(p) - p - cm_rough_log_factorial(k)
+                           : (k - mode) * cm_quick_log(p / (1 - p)) + cm_rough_log_factorial(mode) -
+                                 cm_rough_log_factorial(k) + cm_rough_log_factorial(n - mode) -
+                                 cm_rough_log_factorial(n - k);
+  const double error = 4e-3 + 1e-12 * (is_poisson ? k + p : n);
+  if (isfinite(rough) && fabs(level - rough) > error) {
+    return level < rough;
+  }
+  return level <= (is_poisson ? cm_log_poisson_term(k, p)
+                              : cm_log_binomial_term(k, n, p) - cm_log_binomial_term(mode, n, p));
+}
+
 CM_FORMULA double cm_try_hat(cm_bits bits, cm_hat hat) {
   const double u = cm_uniform(bits, 0) - 0.5;
   const double v = cm_uniform(bits, 1);
@@ -146,11 +172,8 @@ CM_FORMULA double cm_try_hat(cm_bits bits, cm_hat hat) {
   if (margin >= 0.07 && v <= hat.squeeze) {
     return k;
   }
-  const double n = hat.size;
-  const double target = isinf(n) ? cm_log_poisson_term(k, hat.p)
-                                 : cm_log_binomial_term(k, n, hat.p) -
-                                       cm_log_binomial_term(floor((n + 1) * hat.p), n, hat.p);
-  return log(v * hat.height / (hat.a / (margin * margin) + hat.b)) <= target ? k : NAN;
+  const double level = log(v * hat.height / (hat.a / (margin * margin) + hat.b));
+  return cm_lies_under(level, k, hat.size, hat.p) ? k : NAN;
 }
 
 CM_FORMULA double cm_try_poisson(cm_bits bits, double mean) {
@@ -192,7 +215,7 @@ CM_SHARED int cm_variates_per_index(cm_sampler sampler) {
   if (sampler == CM_SAMPLE_WORDS) {
     return CM_MOST_VARIATES;
   }
-  return sampler == CM_SAMPLE_UNIFORM || sampler == CM_SAMPLE_NORMAL ? 2 : 1;
+  return sampler <= CM_SAMPLE_NORMAL ? 2 : 1;
 }
 
 // Makes one attempt at the variates of the source's index. `sampler` repeats the sampling's own,
@@ -207,6 +230,8 @@ CM_FORMULA void cm_try_variate(cm_source *source, cm_sampler sampler,
       out[k] = sampler == CM_SAMPLE_WORDS ? bits.word[k] : cm_uniform(bits, (size_t)k);
       if (sampler == CM_SAMPLE_UNIFORM && sampling->type == CM_SINGLE) {
         out[k] = fmin(out[k], 1 - 0x1p-24);
+      } else if (sampler == CM_SAMPLE_EXPONENTIAL) {
+        out[k] = -cm_quick_log(out[k]);
       }
     }
     if (sampler == CM_SAMPLE_NORMAL) {
