@@ -14,7 +14,9 @@ k_means <- function(x, centers, iter.max = 10L, nstart = 1L,
   # Squared distances must stay in range, to be compared.
   scale <- safe_scale(points)
   scaled <- function(x) if (scale == 1) x else stored(x * scale)
-  runs <- lapply(lapply(starts, scaled), lloyd, points = points_for_products(scaled(points)), most = trunc(iter.max))
+  scaled_points <- scaled(points)
+  nearest_to <- centre_finder(scaled_points, nrow(starts[[1]]))
+  runs <- lapply(lapply(starts, scaled), lloyd, scaled_points, nearest_to, most = trunc(iter.max))
   best <- runs[[which.min(vapply(runs, function(run) sum(run$withinss), 1))]]
   best$centres <- best$centres / scale
   best$withinss <- best$withinss / scale / scale
@@ -52,6 +54,10 @@ starting_centres <- function(x, centers, count) {
 # The first of the nearest, from the differences themselves. The centres are taken in groups, to bound the memory.
 nearest_exactly <- function(x, centres, most_elements = 2^27) {
   width <- max(most_elements %/% nrow(x), 16)
+  if (nrow(centres) <= width) {
+    squares <- distances("squared", x, centres)
+    return(reduce_lines(squares, "which.min", c(nrow(x), nrow(centres)), TRUE, na_rm = TRUE, type = "integer"))
+  }
   best <- list(cluster = 1L, distance = Inf)
   for (first in seq(1, nrow(centres), width)) {
     group <- centres[first:min(first + width - 1, nrow(centres)), , drop = FALSE]
@@ -112,6 +118,15 @@ clear_minima <- function(scores, margins) {
   stored(cast(map("ifelse", found >= 1 & found <= shape[[2]], found, NA), "integer"))
 }
 
+# A function that gives each point the nearest of k centres. Products spare arithmetic, but take more calls.
+centre_finder <- function(x, k, most_terms = 2^28) {
+  if (as.double(length(x)) * k <= most_terms) {
+    return(function(centres) nearest_exactly(x, centres))
+  }
+  points <- points_for_products(x)
+  function(centres) nearest_centres(points, centres)
+}
+
 # The `sums` of the rows of `x` in each of k clusters, and their `size`.
 cluster_totals <- function(x, cluster, k) {
   groups <- group_rows(cluster)
@@ -122,15 +137,14 @@ cluster_totals <- function(x, cluster, k) {
   list(sums = spread(group_sums(x, groups), NCOL(x)), size = spread(diff(groups$starts), 1))
 }
 
-lloyd <- function(points, centres, most) {
-  x <- points$x
+lloyd <- function(centres, x, nearest_to, most) {
   k <- nrow(centres)
   cluster <- 0L
   progress <- progress_meter("k-means iteration")
   on.exit(progress(NULL))
   for (iter in seq_len(most + 1)) {
     progress(iter)
-    nearest <- if (iter <= most) nearest_centres(points, centres)
+    nearest <- if (iter <= most) nearest_to(centres)
     if (iter > most || all(nearest == cluster)) break
     cluster <- nearest
     totals <- cluster_totals(x, cluster, k)

@@ -82,9 +82,19 @@ test_that("dist has the bits of stats", {
     }
   }
   for (x in list(arrests, 1)) expect_like_base(function(x) dist(x, "minkowski", p = 3), x, implicit = "allow")
-  single <- creategpu(arrests, type = "single")
-  expect_equal(c(dist(single)), c(dist(gathergpu(single))))
   expect_like_base(function(x) list(hclust(dist(x))$merge, cmdscale(dist(x))), arrests, floor = 100)
+})
+
+test_that("dist holds to single precision, also at the ends of its range", {
+  set.seed(3)
+  points <- random_matrix(70, 37)[c(1:69, 1), ]
+  special <- replace(points, c(3, 500, 501, 2000, 2001), c(NA, Inf, Inf, NaN, -Inf))
+  for (x in list(points, 1e4 + points, points * 1e-30, points * 1e-19, points * 1e18, points * 1e36, special)) {
+    single <- creategpu(x, type = "single")
+    for (method in c("euclidean", "manhattan", "maximum")) {
+      expect_null(difference(c(dist(single, method)), c(dist(gathergpu(single), method)), 4 * 2^-23, 0, FALSE))
+    }
+  }
 })
 
 test_that("k-means takes the same steps as stats", {
@@ -120,6 +130,8 @@ test_that("the nearest centre by products is the exact one, also at ties and far
     for (most in c(1000, 1e6)) {
       expect_identical(gathergpu(cudamatrix:::nearest_centres(points, creategpu(centres), most)), expected)
     }
+    by_products <- cudamatrix:::centre_finder(creategpu(x), nrow(centres), most_terms = 0)
+    expect_identical(gathergpu(by_products(creategpu(centres))), expected)
     expect_identical(gathergpu(cudamatrix:::nearest_exactly(creategpu(x), creategpu(centres), 1)), expected)
   }
 })
