@@ -16,8 +16,14 @@ is_matrix_margin <- function(x, margin) {
 is_only_na_rm <- function(...) ...length() == 0 || identical(...names(), "na.rm") && is_flag(..1)
 
 reducer_name <- function(fun) {
-  is_it <- function(name) if (!is.null(method_table[[name]])) is_version_of(fun, name) else identical(fun, get(name))
-  Find(is_it, c("sum", "mean", "min", "max", "var", "sd"))
+  if (is.primitive(fun)) {
+    return(Find(function(name) identical(fun, baseenv()[[name]]), c("max", "min", "sum")))
+  }
+  for (name in c("mean", "sd", "var")) {
+    if (is_version_of(fun, name)) {
+      return(name)
+    }
+  }
 }
 
 apply_reducer <- function(x, name, by_row, na_rm) {

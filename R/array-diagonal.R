@@ -23,6 +23,9 @@ diagonal <- function(x, nrow, ncol, names = TRUE) {
 }
 
 diagonal_names <- function(x) {
+  if (is.null(dimnames(x))) {
+    return(NULL)
+  }
   first <- seq_len(min(dim(x)))
   labels <- rownames(x)[first]
   if (length(first) > 0 && identical(labels, colnames(x)[first])) labels

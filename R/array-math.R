@@ -29,5 +29,3 @@ in_base_type <- function(name, x, result, ...) {
   sample <- suppressWarnings(get(name, baseenv())(as.vector(1, typeof(x)), ...))
   if (is.integer(sample)) with_attributes(cast(result, "integer"), attributes(result)) else result
 }
-
-test_elements <- function(.name, x) map(.name, x, attributes = shape_of(x))

@@ -1,7 +1,7 @@
 # The position of the largest element in each row.
 
-largest_column <- function(m, ties.method = c("random", "first", "last")) {
-  ties.method <- match.arg(ties.method)
+largest_column <- function(m, ties.method = "random") {
+  ties.method <- check_choice(ties.method, c("random", "first", "last"))
   m <- as_matrix(m)
   reducer <- if (ties.method == "last") "which.max last" else "which.max"
   best <- reduce_lines(m, reducer, dim(m), TRUE, type = "integer")

@@ -1,17 +1,5 @@
 # Arithmetic, comparison and logic.
 
-# Two operands go straight to C; see `first_attempts`.
-unary_operator <- function(.name, e1) {
-  keeps_type <- is.logical(e1) == (.name == "!")
-  operator <- switch(.name,
-    "+" = "copy",
-    "-" = "negate",
-    "!" = "!",
-    abort("operator ", .name, " needs two arguments")
-  )
-  map(operator, e1, attributes = if (keeps_type) attributes(e1) else shape_of(e1))
-}
-
 # Beside a class with its own operators, ours downloads the array and calls that class's.
 #' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpuarray, prefer_own_method)
 #' @rawNamespace if (getRversion() >= "4.3.0") S3method(chooseOpsMethod, gpusparse, prefer_own_method)

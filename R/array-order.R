@@ -14,8 +14,8 @@ sort_array <- function(x, decreasing = FALSE, na.last = NA, ...) {
   with_attributes(stored(take(x, positions)), list(names = names_at(names(x), positions)))
 }
 
-order_arrays <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "shell", "radix")) {
-  match.arg(method)
+order_arrays <- function(..., na.last = TRUE, decreasing = FALSE, method = "auto") {
+  check_choice(method, c("auto", "shell", "radix"))
   keys <- list(...)
   plain <- is_na_last(na.last) && is.logical(decreasing) && !anyNA(decreasing)
   if (!plain || !length(decreasing) %in% c(1, length(keys))) {
@@ -63,8 +63,8 @@ distinct_rows <- function(keys) {
   take(order, true_positions(concatenate(list(length(order) > 0, changes(keys, order)))))
 }
 
-rank_array <- function(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min"), ...) {
-  ties.method <- match.arg(ties.method)
+rank_array <- function(x, na.last = TRUE, ties.method = "average", ...) {
+  ties.method <- check_choice(ties.method, c("average", "first", "last", "random", "max", "min"))
   if (!(is_na_last(na.last) || identical(na.last, "keep"))) {
     return(NULL)
   }

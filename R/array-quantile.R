@@ -4,15 +4,10 @@
 order_statistics <- function(x, ranks) {
   # The last rank shows whether one is.
   wanted <- unique(c(ranks[!is.na(ranks)], length(x)))
-  if (is.unsorted(wanted)) wanted <- sort.int(wanted, method = "quick")
+  if (is.unsorted(wanted)) wanted <- sort.int(wanted, partial = seq_along(wanted))
   values <- select_ranks(x, wanted)
   if (is.null(values)) values <- host_vector(take(sort_values(x), wanted))
   if (!anyNA(values)) as.vector(values[match(ranks, wanted)], typeof(x))
-}
-
-without_missing <- function(x) {
-  x <- bare(x)
-  if (has_missing(x)) take(x, true_positions(!is.na(x))) else x
 }
 
 median_of <- function(x, na.rm = FALSE, ...) {
@@ -22,7 +17,7 @@ median_of <- function(x, na.rm = FALSE, ...) {
   if (is.null(middle)) as.vector(NA, typeof(x)) else if (n %% 2 == 1) middle else mean(middle)
 }
 
-quantiles_of <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
+quantiles_of <- function(x, probs = 0:4 / 4, na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...) {
   probs <- gathergpu(probs)
   if (!are_operands(probs) || !isTRUE(type %in% 1:9) || ...length() > 0) {
     return(NULL)
@@ -31,8 +26,8 @@ quantiles_of <- function(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE
   model <- quantile(vector(typeof(x), 1), probs, names = names, type = type, digits = digits)
   if (check_flag(na.rm)) x <- without_missing(x)
   n <- length(x)
-  at <- quantile_position(n, pmin(pmax(as.vector(probs), 0), 1), type)
-  ranks <- pmax(pmin(c(at$below, at$below + 1), n), 1)
+  at <- quantile_position(n, pmin.int(pmax.int(as.vector(probs), 0), 1), type)
+  ranks <- pmax.int(pmin.int(c(at$below, at$below + 1), n), 1)
   neighbours <- if (n > 0) order_statistics(x, ranks) else vector(typeof(x))[ranks]
   if (is.null(neighbours)) abort("missing values and NaN's not allowed if 'na.rm' is FALSE")
   low <- neighbours[seq_along(probs)]
@@ -60,5 +55,5 @@ quantile_position <- function(n, p, type) {
   position <- a + p * (n + 1 - a - b)
   fuzz <- if (type == 7) 0 else 4 * .Machine$double.eps
   below <- floor(position + fuzz)
-  list(below = below, weight = ifelse(abs(position - below) < fuzz, 0, position - below))
+  list(below = below, weight = (abs(position - below) >= fuzz) * (position - below))
 }

@@ -4,10 +4,6 @@ summarise_arrays <- function(.name, ..., na.rm = FALSE) {
   if (!is_flag(na.rm)) {
     return(NULL)
   }
-  alone <- if (...length() == 1) summary_of(..1, .name, na.rm, FALSE)
-  if (length(alone) > 0) {
-    return(alone)
-  }
   arguments <- list(...)
   finite <- .name == "range" && isTRUE(arguments[["finite"]])
   summaries <- lapply(arguments, summary_of, .name, na.rm || finite, finite)
@@ -19,31 +15,9 @@ summary_of <- function(x, name, na_rm, finite) {
   if (!is_dense(x)) {
     return(if (na_rm) x[!is.na(x)] else x)
   }
-  switch(name,
-    sum = whole_if_possible(reduce(x, "sum", na_rm), x),
-    prod = reduce(x, "prod", na_rm),
-    any = ,
-    all = as.logical(reduce(if (is.logical(x)) x else cast(x, "logical"), name, na_rm)),
-    extremes_of(if (finite) map("ifelse", map("is.finite", x), x, NA) else x, name, na_rm)
-  )
+  out <- summarise_array(name, if (finite) map("ifelse", map("is.finite", x), x, NA) else x, na_rm)
+  if (is.null(out)) vector(typeof(x)) else out
 }
-
-whole_if_possible <- function(values, x) {
-  fits <- !is.double(x) && all(abs(values) <= .Machine$integer.max, na.rm = TRUE)
-  if (fits) as.integer(values) else values
-}
-
-extremes_of <- function(x, name, na_rm) {
-  values <- c(
-    if (name != "max") reduce(x, "min", na_rm, last = name == "min"),
-    if (name != "min") reduce(x, "max", na_rm)
-  )
-  # An infinite answer may mean that there was nothing to compare.
-  empty <- length(x) == 0 || (na_rm && is.infinite(values[[1]]) && count_present(x) == 0)
-  whole_if_possible(if (empty) numeric() else values, x)
-}
-
-count_present <- function(x) length(x) - reduce(map("is.na", x), "sum", last = FALSE)
 
 has_missing <- function(x, recursive = FALSE) is.na(reduce(x, "max", last = FALSE))
 

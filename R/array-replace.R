@@ -11,7 +11,7 @@ replace_array <- function(x, ..., value) {
   if (length(subscripts) == 0) subscripts <- list(omitted)
   if (loses_dim(x, subscripts[[1]])) x <- relabel(x, c(all_but_shape(x), list(names = names(x))))
   if (length(value) == 1 && is_device_mask(subscripts, x)) {
-    return(map("ifelse", map("&", subscripts[[1]], !is.na(subscripts[[1]])), value, x, attributes = attributes(x)))
+    return(map("ifelse", map("pmax present", subscripts[[1]], FALSE), value, x, attributes = attributes(x)))
   }
   replace_elements(x, subscripts, value, resolve_subscripts)
 }

@@ -2,32 +2,31 @@
 
 reshape_array <- function(x, value) {
   value <- gathergpu(value)
-  valid <- is.numeric(value) && length(value) > 0 && !anyNA(value) && all(value >= 0)
-  if (!is.null(value) && !(valid && prod(trunc(value)) == length(x))) {
-    abort(
-      "dims [", toString(value), "] do not match the length of object [", count_text(length(x)), "]"
-    )
+  out <- if (is.null(value) || is.numeric(value)) reshaped(x, unclass(value))
+  if (is.null(out)) {
+    abort("dims [", toString(value), "] do not match the length of object [", count_text(length(x)), "]")
   }
-  relabel(x, c(all_but_shape(x), list(dim = value)))
+  out
 }
 
 copy_as_matrix <- function(x, ...) if (is.matrix(x)) copy_of(x) else as_matrix(x)
 
 permute_dimensions <- function(a, perm = NULL, resize = TRUE, ...) {
-  axes <- seq_along(dim(a))
+  dim <- dim(a)
+  axes <- seq_along(dim)
   order <- if (is.null(perm)) rev(axes) else perm
   if (!isTRUE(resize) || length(axes) == 0 || !is_permutation(order, axes)) {
     return(NULL)
   }
-  out <- select(a, layout(dim(a)[order], strides_of(dim(a))[order]))
-  with_attributes(out, list(dim = dim(a)[order], dimnames = dimnames(a)[order]))
+  out <- select(a, layout(dim[order], strides_of(dim)[order]))
+  with_attributes(out, list(dim = dim[order], dimnames = dimnames(a)[order]))
 }
 
-is_permutation <- function(x, axes) is.numeric(x) && length(x) == length(axes) && setequal(x, axes)
+is_permutation <- function(x, axes) is.numeric(x) && length(x) == length(axes) && all(axes %in% x)
 
 fill_matrix <- function(data, nrow, ncol, byrow = FALSE, dimnames = NULL) {
-  extents <- c(if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
-  dim <- matrix_dim(length(data), unlist(Map(check_extent, extents, names(extents))))
+  given <- c(nrow = if (!missing(nrow)) check_extent(nrow), ncol = if (!missing(ncol)) check_extent(ncol))
+  dim <- matrix_dim(length(data), given)
   out <- recycle(data, prod(dim))
   if (check_flag(byrow)) out <- transpose(out, dim[[2]])
   with_attributes(out, list(dim = dim, dimnames = if (length(dimnames) > 0) dimnames))

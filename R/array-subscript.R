@@ -108,10 +108,6 @@ is_matrix_subscript <- function(i, x) {
 # The positions in `x` that the rows of `i` name. The first zero or NA in a row decides it.
 matrix_positions <- function(i, x) {
   strides <- strides_of(dim(x))
-  if (is_dense(i) && is.integer(i) && isTRUE(all(i >= 1L & i <= by_column(dim(x), nrow(i))))) {
-    offsets <- reduce_lines((i - 1L) * by_column(strides, nrow(i)), "sum", dim(i), TRUE, type = index_type(length(x)))
-    return(offsets + 1L)
-  }
   positions <- if (is_dense(i)) constant(1, "double", nrow(i)) else rep(1, nrow(i))
   for (k in seq_along(strides)) {
     index <- matrix_coordinate(i[, k], dimnames(x)[[k]])

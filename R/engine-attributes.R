@@ -20,7 +20,10 @@ all_but_shape <- function(x) {
   all[!names(all) %in% c("dim", "dimnames", "names")]
 }
 
-extents_of <- function(x) if (is.null(dim(x))) length(x) else dim(x)
+extents_of <- function(x) {
+  dim <- dim(x)
+  if (is.null(dim)) length(x) else dim
+}
 
 dimnames_if_any <- function(...) if (!identical(list(...), vector("list", ...length()))) list(...)
 

@@ -4,7 +4,7 @@ is_flag <- function(x) (is.logical(x) || is.numeric(x)) && length(x) == 1 && !is
 
 is_number <- function(x) is.numeric(x) && length(x) == 1
 
-is_count <- function(x, most = 2^52) is_number(x) && !is.na(x) && x >= 0 && x <= most
+is_count <- function(x, most = 2^52) is.numeric(x) && length(x) == 1 && !is.na(x) && x >= 0 && x <= most
 
 check_flag <- function(x, name = deparse(substitute(x))) {
   if (!is_flag(x)) abort("invalid '", name, "' argument: it must be TRUE or FALSE")
@@ -38,6 +38,11 @@ check_type <- function(type, choices = c("double", "single", "integer", "logical
     abort("'type' must be one of ", toString(dQuote(choices, FALSE)))
   }
   type
+}
+
+# As match.arg(), which takes as long as a small call does.
+check_choice <- function(x, choices) {
+  if (is.character(x) && length(x) == 1 && !is.na(match(x, choices))) x[[1]] else match.arg(x, choices)
 }
 
 check_same_length <- function(x, y) {

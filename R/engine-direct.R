@@ -3,14 +3,19 @@
 # The methods of these names start with this code, which has the arguments of the row's `formals`. If it
 # yields NULL, as it does for any but the common forms, the row runs as usual.
 first_attempts <- alist(
-  Ops = if (!missing(e2)) .Call(C_operator, .Generic, e1, e2),
+  Ops = if (missing(e2)) .Call(C_unary_operator, .Generic, e1) else .Call(C_operator, .Generic, e1, e2),
   Math = if (...length() == 0) .Call(C_math_of_reals, .Generic, x),
   "%*%" = if (inherits(x, "gpuarray")) .Call(C_product, x, y, FALSE, FALSE),
   "[" = .Call(C_extract, x, .External2(C_subscripts, omitted), FALSE, drop),
   "[[" = if (missing(exact)) .Call(C_element, x, .External2(C_subscripts, omitted), FALSE),
   "[<-" = if (!missing(value)) .Call(C_replace, x, .External2(C_subscripts, omitted), FALSE, value),
   "[[<-" = if (!missing(value)) .Call(C_replace_element, x, .External2(C_subscripts, omitted), value),
-  Summary = if (...length() == 1) .Call(C_summary_of_reals, .Generic, ..1, na.rm),
+  Summary = if (...length() == 1) .Call(C_summary, .Generic, ..1, na.rm),
+  is.na = .Call(C_test_elements, "is.na", x),
+  is.nan = .Call(C_test_elements, "is.nan", x),
+  is.finite = .Call(C_test_elements, "is.finite", x),
+  is.infinite = .Call(C_test_elements, "is.infinite", x),
+  "dim<-" = .Call(C_reshape, x, value),
   t = .Call(C_t, x),
   c = .Call(C_combine, list(...)),
   cbind = if (missing(deparse.level)) {
@@ -21,7 +26,15 @@ first_attempts <- alist(
   }
 )
 
-# The rest are implementations for the method table.
+# The rest are implementations for the method table, or parts of them.
+
+unary_operator <- function(.name, e1) .Call(C_unary_operator, .name, e1)
+
+test_elements <- function(.name, x) .Call(C_test_elements, .name, x)
+
+summarise_array <- function(name, x, na_rm) .Call(C_summary, name, x, na_rm)
+
+reshaped <- function(x, dim) .Call(C_reshape, x, dim)
 
 drop_extents <- function(x) .Call(C_drop, x)
 

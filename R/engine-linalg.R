@@ -4,7 +4,7 @@
 # One factor may be sparse, if its rows run along the inner extent.
 matrix_product <- function(x, y, trans_x = FALSE, trans_y = FALSE) .Call(C_product, x, y, trans_x, trans_y)
 
-lu_solve <- function(a, b, tol) .Call(C_solve, a, b, tol)
+lu_solve <- function(a, b, inverts, tol) .Call(C_solve, a, b, inverts, tol)
 
 lu_factors <- function(a, with_rcond = FALSE, infinity_norm = FALSE) .Call(C_lu, a, with_rcond, infinity_norm)
 

@@ -61,8 +61,8 @@ attach_masks <- function(package) {
 # Whether `f` is this function of the table: base R's, one of our masks, or an S4 generic made from it.
 is_version_of <- function(f, name) {
   row <- method_table[[name]]
-  versions <- list(home_function(row), get(name, topenv()), attached_masks[[name]])
-  any(vapply(versions, identical, NA, f)) || isS4(f) && extends_row(f, row)
+  identical(f, attached_masks[[name]]) || identical(f, home_function(row)) || identical(f, topenv()[[name]]) ||
+    isS4(f) && extends_row(f, row)
 }
 
 #' Masked functions

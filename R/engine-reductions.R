@@ -35,6 +35,8 @@ first_true <- function(mask) host_vector(take(true_positions(mask), 1))
 # A list of those `positions`, with NA for each NA, and whether it `has_na`.
 mask_positions <- function(mask) .Call(C_mask_positions, mask)
 
+without_missing <- function(x) .Call(C_without_missing, x)
+
 # Stable, and without the missing values.
 sort_values <- function(x, decreasing = FALSE) .Call(C_sort, x, decreasing)
 

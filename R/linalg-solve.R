@@ -10,7 +10,7 @@ solve_dense <- function(a, b, tol = NULL, ...) {
 # Returns NULL if `a` is not finite.
 solve_system <- function(a, b, tol) {
   system <- check_system(a, b, tol, rownames(a), colnames(a))
-  out <- lu_solve(a, system$b, system$tol)
+  out <- lu_solve(a, system$b, inverts = is.null(b), system$tol)
   if (!is.null(out)) with_attributes(out, system$shape)
 }
 

@@ -2,6 +2,9 @@
 
 # A mode is one of RCUDA's numeric codes, or a word. The result says whether it is not the first.
 decode_mode <- function(x, name, words) {
+  if (identical(x, 1)) {
+    return(FALSE)
+  }
   code <- if (is_number(x) && x %in% seq_along(words)) {
     x
   } else if (is.character(x) && length(x) == 1) {
@@ -28,14 +31,15 @@ is_right <- function(sidemode) decode_mode(sidemode, "sidemode", list(c("left", 
 matrix_shape <- function(x, transposed = FALSE, name = deparse(substitute(x))) {
   dim <- attr(x, "dim", TRUE)
   if (length(dim) > 2) abort("'", name, "' must be a matrix or a vector, not ", shape_text(x))
-  shape <- as.double(if (length(dim) == 2) dim else c(check_extent(length(x), name), 1))
+  shape <- as.double(if (length(dim) == 2) dim else c(vector_length(x, name), 1))
   if (transposed) shape[2:1] else shape
 }
 
 # A vector may be a row or a column.
 vector_length <- function(x, name = deparse(substitute(x))) {
-  if (sum(dim(x) != 1) > 1) abort("'", name, "' must be a vector, not ", shape_text(x))
-  check_extent(length(x), name)
+  length <- length(x)
+  if (sum(attr(x, "dim", TRUE) != 1) > 1) abort("'", name, "' must be a vector, not ", shape_text(x))
+  if (length > .Machine$integer.max) check_extent(length, name) else as.double(length)
 }
 
 # `...` are the operands to describe, by name.

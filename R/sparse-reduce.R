@@ -1,7 +1,7 @@
 # Reductions of sparse matrices.
 
 summarise_sparse <- function(.name, ..., na.rm = FALSE) {
-  do.call(.name, c(lapply(list(...), stand_in), na.rm = na.rm))
+  do.call(.name, c(lapply(list(...), stand_in, .name), na.rm = na.rm))
 }
 
 has_missing_entry <- function(x, recursive = FALSE) anyNA(sparse_values(x))
@@ -44,11 +44,11 @@ sparse_norm <- function(x, type = "O", ...) {
   )
 }
 
-# A vector that has the same sum, product and extremes.
-stand_in <- function(x) {
+# A vector that has the same summary of this name.
+stand_in <- function(x, name) {
   if (!is_sparse(x)) {
     return(x)
   }
   x <- as_csr(x)
-  if (length(x$values) < length(x)) concatenate(list(x$values, FALSE)) else x$values
+  if (name != "sum" && length(x$values) < length(x)) concatenate(list(x$values, FALSE)) else x$values
 }

@@ -73,6 +73,9 @@ extract_sparse <- function(x, ..., drop = TRUE) {
     return(if (length(out) == 1) gathergpu(out) else out)
   }
   axes <- sparse_axes(x, subscripts)
+  if (is.null(x$dimnames) && all(axis_field(axes, "count") == 1) && check_flag(drop)) {
+    return(host_vector(values_at(x, axis_positions(axes[[1]]), axis_positions(axes[[2]]))))
+  }
   out <- select_columns(select_rows(x, axes[[1]]), axes[[2]])
   if (!is.null(x$dimnames)) {
     dimnames(out) <- Map(function(labels, axis) names_at(labels, axis_positions(axis)), x$dimnames, axes)

@@ -7,8 +7,8 @@ variance <- function(x, y = NULL, na.rm = FALSE, use) {
   association("var", x, y, if (!missing(use)) use else if (check_flag(na.rm)) "na.or.complete" else "everything")
 }
 
-association <- function(.name, x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-  method <- match.arg(method)
+association <- function(.name, x, y = NULL, use = "everything", method = "pearson") {
+  method <- check_choice(method, c("pearson", "kendall", "spearman"))
   rules <- c("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
   rule <- rules[pmatch(use, rules)]
   if (length(rule) != 1 || is.na(rule)) abort("invalid 'use' argument: it must be one of ", toString(rules))
@@ -98,39 +98,58 @@ divide_by_both <- function(x, first, second) {
   map("ifelse", (first > 1) == (second > 1), x / first / second, x / (first * second))
 }
 
-# Values are read before the product or at the end, so that R works while the device multiplies.
 associate_directly <- function(data, correlating, pairwise) {
   last <- length(data)
-  either <- function(marks) each_with_each(`|`, marks[[1]], marks[[last]])
   means <- lapply(data, function(x) column_totals(x, dim(x), "mean"))
-  missing <- Map(function(x, mean) if (anyNA(mean)) column_totals(is.na(x), dim(x)) > 0 else is.na(mean), data, means)
-  deviations <- Map(centred, data, means)
+  deviations <- lapply(seq_len(last), function(k) centred(data[[k]], means[[k]]))
   # Left to the collector, these would make the next call take new memory.
   on.exit(lapply(deviations, freegpu))
-  out <- crossprod(deviations[[1]], deviations[[last]])
+  products <- crossprod(deviations[[1]], deviations[[last]])
+  find_missing <- function() lapply(data, function(x) column_totals(is.na(x), dim(x)) > 0)
   if (!correlating) {
-    values <- map("ifelse", either(missing), NA, out / (nrow(data[[1]]) - 1))
-    return(list(values = values, in_range = all(either(missing) | is.finite(out))))
+    return(covariances_from(products, nrow(data[[1]]), find_missing))
   }
-  squares <- if (last == 1) list(diag(out)) else lapply(deviations, column_squares)
+  squares <- if (last == 1) list(diagonal_of(products, FALSE)) else lapply(deviations, column_squares)
+  correlations_from(products, squares, find_missing, real_type(products), pairwise)
+}
+
+# For each pair of columns, whether either is marked. `marks` has a vector for each of one or two matrices.
+either_marked <- function(marks) each_with_each(`|`, marks[[1]], marks[[length(marks)]])
+
+# In these two, `find_missing()` marks the columns that have a missing value. Ordinary sums show that none has.
+covariances_from <- function(products, count, find_missing) {
+  values <- products / (count - 1)
+  if (all(is.finite(range(products)))) {
+    return(list(values = values, in_range = TRUE))
+  }
+  undefined <- stored(either_marked(find_missing()))
+  list(values = map("ifelse", undefined, NA, values), in_range = all(undefined | is.finite(products)))
+}
+
+correlations_from <- function(products, squares, find_missing, type, pairwise) {
+  limits <- if (type == "single") c(1e-25, 1e35) else c(1e-280, 1e300)
+  is_in_range <- function(sums) sums > limits[[1]] & sums < limits[[2]]
   spread <- lapply(squares, function(x) stored(sqrt(x)))
-  flat <- lapply(spread, is_zero)
-  undefined <- either(Map(function(missing, flat) stored(missing | flat), missing, flat))
-  out <- correlation_of(out, each_with_each(`*`, spread[[1]], spread[[last]]), undefined)
-  if (last == 1) {
+  out <- list(in_range = isTRUE(all(is_in_range(do.call(range, squares)))), flat = FALSE)
+  undefined <- FALSE
+  if (!out$in_range) {
+    marks <- find_missing()
+    flat <- lapply(spread, is_zero)
+    undefined <- either_marked(Map(function(marked, flat) stored(marked | flat), marks, flat))
+    out$in_range <- isTRUE(all(concatenate(marks) | is_in_range(concatenate(squares))))
+    out$flat <- concatenate(flat)
+  }
+  out$values <- correlation_of(products, each_with_each(`*`, spread[[1]], spread[[length(spread)]]), undefined)
+  if (length(squares) == 1) {
     # Only the pairwise rule leaves a column's correlation with itself undefined.
-    diagonal <- diagonal_layout(rep(length(spread[[1]]), 2))
-    out <- assign_at(out, diagonal, if (pairwise) sign(select(out, diagonal)) else 1)
+    diagonal <- diagonal_layout(dim(products))
+    out$values <- assign_at(out$values, diagonal, if (pairwise) sign(select(out$values, diagonal)) else 1)
   }
-  in_range <- function(x, sums, missing) {
-    limits <- if (real_type(x) == "single") c(1e-25, 1e35) else c(1e-280, 1e300)
-    isTRUE(all(missing | sums > limits[[1]] & sums < limits[[2]]))
-  }
-  list(values = out, flat = concatenate(flat), in_range = all(mapply(in_range, data, squares, missing)))
+  out
 }
 
 correlation_of <- function(products, spreads, undefined) {
-  map("ifelse", undefined, NA, pmax(pmin(bare(products) / spreads, 1), -1))
+  map("ifelse", undefined, NA, map("pmax", map("pmin", map("/", products, spreads), 1), -1))
 }
 
 warn_if_flat <- function(flat) if (any(flat)) warning("the standard deviation is zero", call. = FALSE)

@@ -39,7 +39,7 @@ are ordinary R values. \code{\link[=gathergpu]{gathergpu()}}, \code{as.vector}, 
 
 An element-wise call checks shapes and types at once, and computes later. When its values are
 needed, the whole expression runs as one pass with no temporaries, together with the reduction
-that it feeds. A result that is needed a second time is stored. \code{t(x)} costs nothing in a product.
+that it feeds. A result that is needed again and again is stored. \code{t(x)} costs nothing in a product.
 Replacing a few elements does not copy the array, and still leaves earlier copies alone.
 
 On the GPU, an expression that runs often is compiled, by a short-lived process in the background. That

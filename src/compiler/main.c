@@ -17,6 +17,7 @@
   X(cuda, standard, cuh)                                                                           \
   X(cuda, typed, cuh)                                                                              \
   X(math, arithmetic, h)                                                                           \
+  X(math, densities, h)                                                                            \
   X(math, distributions, h)                                                                        \
   X(math, element, h)                                                                              \
   X(math, gamma, h)                                                                                \

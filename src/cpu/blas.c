@@ -29,9 +29,6 @@ static void run_blas(cm_blas_routine routine, const cm_blas_call *call, const do
   case CM_SBMV:
     F77_CALL(dsbmv)(uplo, &m, &k, alpha, a, &lda, b, &one, beta, c, &one FCONE);
     break;
-  case CM_TRMV:
-    F77_CALL(dtrmv)(uplo, trans_a, diag, &m, a, &lda, c, &one FCONE FCONE FCONE);
-    break;
   case CM_TRSV:
     F77_CALL(dtrsv)(uplo, trans_a, diag, &m, a, &lda, c, &one FCONE FCONE FCONE);
     break;

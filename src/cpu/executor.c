@@ -114,7 +114,7 @@ static void reduce_columns(machine *m, const cm_reduction *how, void *out, cm_ty
         cm_tally_add(&tally, kind, how->rule, m->accumulator[i], first + i);
       }
     }
-    cm_save(out, type, column, cm_tally_result(&tally, how->rule, how->length));
+    cm_save_tally(out, type, how, column, &tally);
   }
 }
 
@@ -132,7 +132,7 @@ static void reduce_rows(machine *m, const cm_reduction *how, void *out, cm_type 
       }
     }
     for (int i = 0; i < BLOCK && first + i < how->groups; i++) {
-      cm_save(out, type, first + i, cm_tally_result(&tallies[i], how->rule, how->length));
+      cm_save_tally(out, type, how, first + i, &tallies[i]);
     }
   }
 }

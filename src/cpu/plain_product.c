@@ -24,7 +24,7 @@ static factor first_operand(cm_blas_routine routine, const cm_blas_call *call, c
   if (routine == CM_GBMV) {
     out.below = call->k;
     out.above = call->ku;
-  } else if (out.symmetric || routine == CM_TRMV || routine == CM_TBMV || routine == CM_TRMM) {
+  } else if (out.symmetric || routine == CM_TBMV || routine == CM_TRMM) {
     const int64_t width = out.packed ? call->k : INT64_MAX;
     out.below = call->upper ? 0 : width;
     out.above = call->upper ? width : 0;
@@ -93,7 +93,7 @@ static void multiply(cm_blas_routine routine, const cm_blas_call *call, const do
 }
 
 static bool multiplies_in_place(cm_blas_routine routine) {
-  return routine == CM_TRMV || routine == CM_TBMV || routine == CM_TRMM;
+  return routine == CM_TBMV || routine == CM_TRMM;
 }
 
 static bool is_finite(factor f, int64_t rows, int64_t cols) {

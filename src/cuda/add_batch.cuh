@@ -1,4 +1,4 @@
-// Adds a batch of values to a tally. Sums and extremes have a quick way, which takes ordinary
+// Adds a batch of values to a tally. All but products have a quick way, which takes ordinary
 // values in their own type and otherwise leaves the tally alone.
 #ifndef CM_CUDA_ADD_BATCH_CUH
 #define CM_CUDA_ADD_BATCH_CUH
@@ -64,9 +64,25 @@ __device__ inline bool sum_quickly_as(cm_tally &tally, const T (&values)[BATCH],
 }
 
 template <typename T>
+__device__ inline bool bound_quickly(cm_tally &tally, const T (&values)[BATCH], int count) {
+  T largest = values[0], smallest = values[0];
+  bool missing = false;
+  FOR_BATCH(v) {
+    const T x = v < count ? values[v] : values[0];
+    largest = x > largest ? x : largest;
+    smallest = x < smallest ? x : smallest;
+    missing |= is_missing(x);
+  }
+  if (!missing && count > 0) {
+    cm_widen_bounds(&tally, largest, smallest);
+  }
+  return !missing;
+}
+
+template <typename T>
 __device__ inline bool compare_quickly(cm_tally &tally, cm_reducer reducer,
                                        const T (&values)[BATCH], Batch places) {
-  const T direction = reducer >= CM_REDUCE_MIN ? -1 : 1;
+  const T direction = reducer == CM_REDUCE_WHICH_MIN ? -1 : 1;
   const bool last_wins = reducer == CM_REDUCE_WHICH_MAX_LAST;
   T best = 0;
   int at = 0;
@@ -96,7 +112,9 @@ __device__ __forceinline__ void add_batch(cm_tally &tally, cm_tally_kind kind, c
     done = CM_BY_FLOATING_TYPE(type, sum_quickly_as<float>(tally, values, count),
                                sum_quickly_as<double>(tally, values, count),
                                sum_quickly_as<int32_t>(tally, values, count));
-  } else if (kind == CM_TALLY_EXTREME) {
+  } else if (kind == CM_TALLY_BOUNDS) {
+    done = bound_quickly(tally, values, count);
+  } else if (kind == CM_TALLY_POSITION) {
     done = compare_quickly(tally, rule.reducer, values, places);
   }
   if (done) {

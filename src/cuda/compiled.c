@@ -11,7 +11,7 @@
 // twice and has cost as much as 128 launches.
 #define LAUNCH_COST ((int64_t)1 << 16)
 #define HOT_COST (128 * LAUNCH_COST)
-#define MOST_AT_ONCE 4
+#define MOST_AT_ONCE 7
 
 // A form has its place in one set, where it displaces the least recently used.
 #define SET_COUNT 512
@@ -134,9 +134,16 @@ static kernel *ready_kernel(const cm_kernel_form *form, int64_t length) {
   return self->stage == READY ? self : NULL;
 }
 
-static bool can_compile(const cm_program *program) {
-  return cm_device.compile_policy != CM_COMPILE_NONE && program->length > 0 &&
-         program->start + program->length <= INT32_MAX;
+// As cm_part_program(), but returns the form's kernel, or NULL if the interpreter must serve.
+static const kernel *kernel_for(const cm_program *program, const cm_destination *to,
+                                cm_tally_kind kind, cm_kernel_argument *argument) {
+  if (cm_device.compile_policy == CM_COMPILE_NONE || program->length == 0 ||
+      program->start + program->length > INT32_MAX) {
+    return NULL;
+  }
+  cm_kernel_form form;
+  cm_part_program(program, to, kind, &form, argument);
+  return ready_kernel(&form, program->length);
 }
 
 static cm_status launch(const kernel *self, unsigned blocks, unsigned threads,
@@ -150,29 +157,20 @@ static cm_status launch(const kernel *self, unsigned blocks, unsigned threads,
 }
 
 cm_status cm_cuda_store_compiled(const cm_program *program, const cm_destination *to) {
-  if (!can_compile(program)) {
+  cm_kernel_argument argument;
+  const kernel *self = kernel_for(program, to, CM_TALLY_SUM, &argument);
+  if (self == NULL) {
     return CM_DECLINED;
   }
-  cm_kernel_form form;
-  cm_kernel_argument argument;
-  cm_part_program(program, to, CM_TALLY_SUM, &form, &argument);
-  const kernel *self = ready_kernel(&form, program->length);
   uint32_t length = (uint32_t)program->length;
-  const uint32_t each = CM_COMPILED_THREADS * form.width * form.packs;
-  return self != NULL
-             ? launch(self, (length + each - 1) / each, CM_COMPILED_THREADS, &argument, &length)
-             : CM_DECLINED;
+  const uint32_t each = CM_COMPILED_THREADS * self->form.width * self->form.packs;
+  return launch(self, (length + each - 1) / each, CM_COMPILED_THREADS, &argument, &length);
 }
 
 cm_status cm_cuda_reduce_compiled(const cm_program *program, cm_tally_kind kind, void *plan,
                                   unsigned blocks, unsigned threads) {
-  if (!can_compile(program)) {
-    return CM_DECLINED;
-  }
-  cm_kernel_form form;
   cm_kernel_argument argument;
-  cm_part_program(program, NULL, kind, &form, &argument);
-  const kernel *self = ready_kernel(&form, program->length);
+  const kernel *self = kernel_for(program, NULL, kind, &argument);
   return self != NULL ? launch(self, blocks, threads, &argument, plan) : CM_DECLINED;
 }
 

@@ -44,8 +44,6 @@ static cublasStatus_t run(cm_blas_routine routine, const cm_blas_call *call) {
     return BLAS(symv, uplo, m, alpha, a, lda, b, 1, beta, c, 1);
   case CM_SBMV:
     return BLAS(sbmv, uplo, m, k, alpha, a, lda, b, 1, beta, c, 1);
-  case CM_TRMV:
-    return BLAS(trmv, uplo, trans_a, diag, m, a, lda, c, 1);
   case CM_TRSV:
     return BLAS(trsv, uplo, trans_a, diag, m, a, lda, c, 1);
   case CM_TBMV:

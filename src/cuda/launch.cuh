@@ -58,8 +58,10 @@ template <typename Launch> cm_status with_kind(cm_reducer reducer, Launch launch
     return launch(std::integral_constant<cm_tally_kind, CM_TALLY_SUM>());
   case CM_TALLY_PRODUCT:
     return launch(std::integral_constant<cm_tally_kind, CM_TALLY_PRODUCT>());
+  case CM_TALLY_BOUNDS:
+    return launch(std::integral_constant<cm_tally_kind, CM_TALLY_BOUNDS>());
   default:
-    return launch(std::integral_constant<cm_tally_kind, CM_TALLY_EXTREME>());
+    return launch(std::integral_constant<cm_tally_kind, CM_TALLY_POSITION>());
   }
 }
 

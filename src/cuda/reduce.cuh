@@ -69,7 +69,7 @@ __device__ inline cm_tally merge_tallies(cm_tally_kind kind, cm_tally_rule rule,
 }
 
 __device__ inline void finish(const Plan &plan, int64_t group, const cm_tally &tally) {
-  cm_save(plan.out, plan.type, group, cm_tally_result(&tally, plan.how.rule, plan.how.length));
+  cm_save_tally(plan.out, plan.type, &plan.how, group, &tally);
 }
 
 // Whether this warp is the last of `count` to get here. It then sees what the first lanes of the

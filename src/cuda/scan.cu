@@ -19,7 +19,7 @@ enum Level { TILES, SETS, STRETCHES, LEVEL_COUNT };
 template <typename T, cm_reducer REDUCER> struct Tallied {
   using Value = T;
   using State = cm_tally;
-  static constexpr int RUN = 16;
+  static constexpr int RUN = 128 / sizeof(T);
 
   static __device__ State start() { return cm_tally_start(cm_kind_of(REDUCER)); }
   static __device__ void add(State &state, T x) {
@@ -192,7 +192,7 @@ template <typename Rule> static cm_status launch(const cm_scan_call &call) {
 cm_status cm_cuda_scan(const cm_scan_call *call) {
   return with_element(call->type, [&](auto element) {
     using T = decltype(element);
-    if (cm_kind_of(call->reducer) == CM_TALLY_EXTREME) {
+    if (cm_kind_of(call->reducer) == CM_TALLY_BOUNDS) {
       return call->reducer == CM_REDUCE_MAX ? launch<Extreme<T, CM_REDUCE_MAX>>(*call)
                                             : launch<Extreme<T, CM_REDUCE_MIN>>(*call);
     }

@@ -17,7 +17,8 @@ typedef struct {
 cm_status cm_lu(cm_matrix a, cm_type type, bool infinity_norm, cm_lu_factors *out);
 // The reciprocal condition number of a square matrix.
 cm_status cm_lu_rcond(const cm_lu_factors *lu, double *rcond);
-// Fails if the reciprocal condition number is below a positive `tolerance`.
-cm_status cm_solve(cm_matrix a, cm_array *b, double tolerance, cm_array **x);
+// Fails if the reciprocal condition number is below a positive `tolerance`. If it `inverts`, `b` is
+// the identity.
+cm_status cm_solve(cm_matrix a, cm_array *b, bool inverts, double tolerance, cm_array **x);
 
 #endif

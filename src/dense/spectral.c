@@ -75,16 +75,22 @@ static cm_status restore_scale(cm_spectrum *out, double scale) {
 // Fails with CM_INVALID unless both sides are orthonormal and A V = U D, to rounding.
 static cm_status verify(cm_matrix a, const cm_spectrum *svd, double slack) {
   const int64_t n = a.rows;
-  double size = 0, residual = 0, left = 0, right = 0;
   cm_array *stretched = cm_binary(CM_OP_MULTIPLY, svd->left.array, cm_by_column(svd->values, n));
-  CM_TRY(cm_norm2(a.array, &size));
-  CM_TRY(cm_norm2(cm_binary(CM_OP_SUBTRACT, cm_product(a, svd->right), stretched), &residual));
-  CM_TRY(cm_distance_from_identity(cm_gram(svd->left), n, &left));
-  CM_TRY(cm_distance_from_identity(cm_gram(svd->right), n, &right));
-  const double unit = cm_epsilon(a.array->type) * sqrt((double)n);
-  const double allowed = slack * unit;
-  return residual <= allowed * size && left <= allowed * sqrt((double)n) &&
-                 right <= allowed * sqrt((double)n)
+  cm_array *identity = cm_identity(n, CM_DOUBLE);
+  enum { SIZE, RESIDUAL, LEFT, RIGHT, COUNT };
+  cm_array *terms[COUNT] = {a.array,
+                            cm_binary(CM_OP_SUBTRACT, cm_product(a, svd->right), stretched),
+                            cm_binary(CM_OP_SUBTRACT, cm_gram(svd->left), identity),
+                            cm_binary(CM_OP_SUBTRACT, cm_gram(svd->right), identity)};
+  for (int k = 0; k < COUNT; k++) {
+    terms[k] = cm_unary(CM_OP_SQUARE, cm_cast(terms[k], CM_DOUBLE));
+  }
+  // The matrix is near unit size, so its squares stay in range.
+  double squares[COUNT];
+  CM_TRY(cm_reduce_each(terms, COUNT, (cm_tally_rule){CM_REDUCE_SUM, false}, squares));
+  const double allowed = pow(slack * cm_epsilon(a.array->type), 2) * (double)n;
+  return squares[RESIDUAL] <= allowed * squares[SIZE] && squares[LEFT] <= allowed * (double)n &&
+                 squares[RIGHT] <= allowed * (double)n
              ? CM_OK
              : cm_fail(CM_INVALID, "the fast SVD is inaccurate");
 }

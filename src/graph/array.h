@@ -37,9 +37,9 @@ struct cm_array {
   cm_array_kind kind;
   cm_type type;
   int64_t length;
-  bool weak; // a host scalar, which does not promote single precision
-  bool computed_before;
-  bool pinned; // another package has been given `data`, so it must not move
+  bool weak;      // a host scalar, which does not promote single precision
+  uint8_t passes; // that have computed this operation, counted up to 2
+  bool pinned;    // another package has been given `data`, so it must not move
   int references;
   int readers; // the references from arrays that need this one to stay stored
 

@@ -43,10 +43,10 @@ static void hand_over(cm_array *x, cm_array *successor, const cm_places *places,
 }
 
 static bool reads(cm_array *expression, const cm_array *x) {
-  cm_array *sources[CM_MAX_SLOTS];
+  cm_array *nodes[CM_MAX_SLOTS];
   bool found = false;
-  for (int k = cm_list_sources(expression, sources); k > 0; k--) {
-    found = found || sources[k - 1] == x;
+  for (int k = cm_list_nodes(expression, nodes); k > 0; k--) {
+    found = found || cm_source_of(nodes[k - 1]) == x;
   }
   return found;
 }

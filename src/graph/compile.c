@@ -59,33 +59,25 @@ bool cm_fits_one_program(cm_array *root) {
   return visit(&plan, root);
 }
 
-int cm_list_operations(cm_array *root, cm_array *operations[CM_MAX_SLOTS]) {
+int cm_list_nodes(cm_array *root, cm_array *nodes[CM_MAX_SLOTS]) {
   schedule plan;
   plan.count = plan.constant_count = 0;
   visit(&plan, root);
   int count = 0;
   for (int s = plan.count - 1; s >= 0; s--) {
-    if (plan.steps[s].array->kind == CM_OPERATION) {
-      operations[count++] = plan.steps[s].array;
+    if (plan.steps[s].array->kind != CM_CONSTANT) {
+      nodes[count++] = plan.steps[s].array;
     }
   }
   return count;
 }
 
-int cm_list_sources(cm_array *root, cm_array *sources[CM_MAX_SLOTS]) {
-  schedule plan;
-  plan.count = plan.constant_count = 0;
-  visit(&plan, root);
+int cm_list_operations(cm_array *root, cm_array *operations[CM_MAX_SLOTS]) {
+  const int all = cm_list_nodes(root, operations);
   int count = 0;
-  for (int s = 0; s < plan.count; s++) {
-    cm_array *x = plan.steps[s].array;
-    if (x->kind == CM_OPERATION) {
-      x = x->op == CM_OP_LOOKUP ? x->inputs[1] : NULL;
-    } else if (x->kind == CM_VIEW || x->kind == CM_CONSTANT) {
-      x = x->inputs[0];
-    }
-    if (x != NULL) {
-      sources[count++] = x;
+  for (int n = 0; n < all; n++) {
+    if (operations[n]->kind == CM_OPERATION) {
+      operations[count++] = operations[n];
     }
   }
   return count;

@@ -7,6 +7,10 @@
 #define TILED_TRANSPOSE_FROM 16
 // Beyond this length a copy takes longer than its launch, and programs move memory faster.
 #define LONGEST_MOVE 65536
+// Moves that spare each other a launch pay for longer.
+#define LONGEST_SHARED_MOVE 262144
+// How many times dearer a byte is if a view reads it out of order.
+#define SCATTERED_READ_COST 4
 
 cm_destination cm_whole_of(const cm_array *stored) {
   return (cm_destination){.data = stored->data,
@@ -23,9 +27,9 @@ cm_array *cm_transposed_source(const cm_array *x, int64_t rows, int64_t cols) {
   return matches ? x->inputs[0] : NULL;
 }
 
-static bool as_move(const cm_array *x, const cm_destination *to, cm_move *out) {
+static bool as_move(const cm_array *x, const cm_destination *to, int64_t longest, cm_move *out) {
   const cm_array *source = x->kind == CM_VIEW ? x->inputs[0] : x;
-  if (x->kind == CM_OPERATION || source == NULL || x->length > LONGEST_MOVE) {
+  if (x->kind == CM_OPERATION || source == NULL || x->length > longest) {
     return false;
   }
   const cm_index_map map = x->kind == CM_VIEW ? x->map : cm_identity_map();
@@ -47,7 +51,8 @@ static cm_status run_each(cm_array *const *arrays, const cm_destination *to, int
       continue;
     }
     cm_device.counters.fused_passes += 1;
-    const bool is_move = as_move(arrays[k], &to[k], &moves[waiting]);
+    const bool is_move =
+        as_move(arrays[k], &to[k], count > 1 ? LONGEST_SHARED_MOVE : LONGEST_MOVE, &moves[waiting]);
     waiting += is_move;
     if (waiting == CM_MOST_MOVES || (waiting > 0 && !is_move)) {
       CM_TRY(cm_issue_moves(moves, waiting));
@@ -107,51 +112,74 @@ static cm_status materialise(cm_array *x) {
   return status;
 }
 
-static cm_array *first_repeat(cm_array *x) {
-  cm_array *operations[CM_MAX_SLOTS];
-  const int count = cm_list_operations(x, operations);
-  for (int k = 0; k < count; k++) {
-    if (operations[k]->computed_before) {
-      return operations[k];
+// Whether computing `x` again costs about as much as reading it would.
+static bool is_light(cm_array *x) {
+  cm_array *nodes[CM_MAX_SLOTS];
+  double bytes_read = 0;
+  for (int n = cm_list_nodes(x, nodes) - 1; n >= 0; n--) {
+    const cm_array *node = nodes[n], *source = node->inputs[0];
+    if (node->kind == CM_OPERATION) {
+      bytes_read += cm_is_called(node->op) || node->op == CM_OP_LOOKUP ? INFINITY : 0;
+    } else if (node->kind == CM_VIEW && !cm_map_is_contiguous(&node->map)) {
+      bytes_read += source != NULL ? SCATTERED_READ_COST * cm_bytes(source) : 0;
+    } else {
+      bytes_read += cm_bytes(node);
+    }
+  }
+  return bytes_read < 2 * cm_bytes(x);
+}
+
+// A light expression gets one more pass before it is stored, as most are then done with.
+static cm_array *first_repeat(cm_array *const *nodes, int count) {
+  for (int n = 0; n < count; n++) {
+    cm_array *x = nodes[n];
+    if (x->kind == CM_OPERATION && (x->passes > 1 || (x->passes == 1 && !is_light(x)))) {
+      return x;
     }
   }
   return NULL;
 }
 
-static cm_status store_repeats(cm_array *x) {
-  cm_status status = CM_OK;
-  for (cm_array *repeat; status == CM_OK && (repeat = first_repeat(x)) != NULL;) {
-    status = materialise(repeat);
+static cm_array *first_unready_source(cm_array *const *nodes, int count) {
+  for (int n = 0; n < count; n++) {
+    cm_array *x = cm_source_of(nodes[n]);
+    if (x != NULL && !cm_is_readable(x)) {
+      return x;
+    }
   }
-  // Keeping a result only saves work, so a lack of memory is no failure here.
-  return status == CM_OUT_OF_MEMORY ? CM_OK : status;
+  return NULL;
 }
 
 cm_array *cm_unready_source(cm_array *x) {
-  cm_array *sources[CM_MAX_SLOTS];
-  const int count = cm_list_sources(x, sources);
-  for (int k = 0; k < count; k++) {
-    if (!cm_is_readable(sources[k])) {
-      return sources[k];
-    }
-  }
-  return NULL;
+  cm_array *nodes[CM_MAX_SLOTS];
+  return first_unready_source(nodes, cm_list_nodes(x, nodes));
 }
 
 cm_status cm_prepare(cm_array *x) {
   CM_NEED(x);
-  for (cm_array *source; (source = cm_unready_source(x)) != NULL;) {
-    CM_TRY(source->kind == CM_DEFERRED ? source->deferred->compute(source) : cm_restore(source));
+  while (x->kind != CM_STORED) {
+    cm_array *nodes[CM_MAX_SLOTS];
+    const int count = cm_list_nodes(x, nodes);
+    cm_array *source = first_unready_source(nodes, count);
+    if (source != NULL) {
+      CM_TRY(source->kind == CM_DEFERRED ? source->deferred->compute(source) : cm_restore(source));
+      continue;
+    }
+    cm_array *repeat = first_repeat(nodes, count);
+    const cm_status status = repeat != NULL ? materialise(repeat) : CM_OK;
+    if (repeat == NULL || status != CM_OK) {
+      // Keeping a result only saves work, so a lack of memory is no failure here.
+      return status == CM_OUT_OF_MEMORY ? CM_OK : status;
+    }
   }
-  return x->kind == CM_OPERATION ? store_repeats(x) : CM_OK;
+  return CM_OK;
 }
 
 void cm_mark_computed(cm_array *x) {
-  if (x != NULL && x->kind == CM_OPERATION && !x->computed_before) {
-    x->computed_before = true;
-    for (int k = 0; k < CM_MAX_OPERANDS; k++) {
-      cm_mark_computed(x->inputs[k]);
-    }
+  cm_array *operations[CM_MAX_SLOTS];
+  for (int n = x != NULL && x->kind == CM_OPERATION ? cm_list_operations(x, operations) : 0; n > 0;
+       n--) {
+    operations[n - 1]->passes += operations[n - 1]->passes < 2;
   }
 }
 

@@ -19,8 +19,8 @@ cm_status cm_compute_over(const cm_array *stored, cm_array *x);
 
 // A superseded or deferred array that a pass over `x` would read, or NULL.
 cm_array *cm_unready_source(cm_array *x);
-// Call before a pass over `x`. Stores those arrays, and the parts of `x` that an earlier pass has
-// computed already.
+// Call before a pass over `x`. Stores those arrays, and the parts of `x` that earlier passes have
+// computed often enough.
 cm_status cm_prepare(cm_array *x);
 // Call after the last of the passes that make up one use of `x`.
 void cm_mark_computed(cm_array *x);

@@ -234,5 +234,8 @@ cm_array *cm_apply(cm_op op, cm_array *const *operands) {
     return cm_record_pair(CM_OP_MULTIPLY, type, inputs[0],
                           cm_constant(1 / operands[1]->value, CM_DOUBLE, length));
   }
+  if (op >= CM_OP_DNORM) {
+    return cm_record_distribution(op, type, inputs, arity);
+  }
   return arity == 2 ? cm_record_binary(op, type, inputs) : cm_record(op, type, inputs, arity);
 }

@@ -49,7 +49,7 @@ static cm_status sort_together(cm_array **keys, cm_array **followers, int bits) 
   return call.length > 0 ? cm_backend_in_order()->sort(&call) : CM_OK;
 }
 
-static cm_array *without_missing(cm_array *x) {
+cm_array *cm_without_missing(cm_array *x) {
   double largest = 0;
   if (cm_reduce_all(x, CM_REDUCE_MAX, false, &largest) != CM_OK) {
     return NULL;
@@ -63,7 +63,7 @@ cm_array *cm_sort(cm_array *x, bool decreasing) {
   if (keys == NULL || count_bits(keys, &bits) != CM_OK) {
     return NULL;
   }
-  keys = bits < all_bits(keys) ? keys : without_missing(keys);
+  keys = bits < all_bits(keys) ? keys : cm_without_missing(keys);
   return sort_together(&keys, NULL, bits) == CM_OK ? cm_cast(directed(keys, decreasing), x->type)
                                                    : NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "graph/array.h"
 
+cm_array *cm_without_missing(cm_array *x);
 // Stable, and without the missing values.
 cm_array *cm_sort(cm_array *x, bool decreasing);
 // Stable, with the missing values last. `keys`, if given, receives an array in that order whose

@@ -36,6 +36,8 @@ static struct {
 // so they never raise it.
 static double reachable;
 
+// The live bytes that the last full collection started from, or less if the host's own left less.
+static double examined;
 // The idle bytes that packing could not remove.
 static double stubborn_bytes;
 
@@ -57,6 +59,7 @@ static double budget(void) {
 
 static void run_collector(cm_collector collect, bool full) {
   const double start = seconds_now();
+  examined = full ? live_bytes() : examined;
   collect(full);
   const double taken = seconds_now() - start;
   cm_device.counters.collections += 1;
@@ -83,9 +86,16 @@ static bool is_routine_due(void) {
          seconds_now() >= last_collection.not_before;
 }
 
+// A program whose data have grown needs a full collection to raise its budget, and minor ones are
+// wasted until then. So it gets one early, but only when the bytes have doubled since the last.
+static bool is_full_due(void) {
+  const bool has_grown = last_collection.live > fmax(budget() / 2, 2 * examined);
+  return has_grown || last_collection.poor >= MINOR_COLLECTIONS_BEFORE_FULL;
+}
+
 void cm_collect_if_due(cm_collector collect) {
   for (bool due = is_over_budget() || is_routine_due(); due; due = is_over_budget()) {
-    run_collector(collect, last_collection.poor >= MINOR_COLLECTIONS_BEFORE_FULL);
+    run_collector(collect, is_over_budget() && is_full_due());
   }
   cm_set_heap_ceiling(fmin(budget(), cm_memory_limit()));
 }
@@ -128,6 +138,7 @@ void cm_give_back_idle_memory(void) {
     return;
   }
   reachable = fmin(reachable, live_bytes());
+  examined = fmin(examined, live_bytes());
   last_collection.live = fmin(last_collection.live, live_bytes());
   shed_idle_memory(MOST_IDLE_BYTES);
 }

@@ -13,6 +13,8 @@ static inline cm_array *cm_record_pair(cm_op op, cm_type type, cm_array *a, cm_a
 
 // The same for two inputs, restated where that spares double arithmetic.
 cm_array *cm_record_binary(cm_op op, cm_type type, cm_array **inputs);
+// The same for a distribution function, restated where that spares a constant for each element.
+cm_array *cm_record_distribution(cm_op op, cm_type type, cm_array **inputs, int count);
 
 // Whether `x` is an expression at its first use, over arrays that are read in their own order.
 bool cm_takes_views(cm_array *x);

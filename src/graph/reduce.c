@@ -46,21 +46,32 @@ cm_array *cm_reduce(cm_array *x, const cm_reduction *how, cm_type type) {
     return NULL;
   }
   cm_array *terms = terms_of(x, how);
-  cm_array *out = terms != NULL ? cm_new_stored(type, how->groups) : NULL;
+  cm_array *out = terms != NULL
+                      ? cm_new_stored(type, how->groups * cm_results_of_group(how->rule.reducer))
+                      : NULL;
   return out != NULL && run(terms, how, out->data, type) == CM_OK ? out : NULL;
 }
 
+cm_status cm_reduce_each(cm_array *const *arrays, int count, cm_tally_rule rule, double *out) {
+  const int each = cm_results_of_group(rule.reducer);
+  double *mailbox = cm_device.backend->mailbox();
+  for (int k = 0; k < count; k++) {
+    CM_NEED(arrays[k]);
+    const cm_reduction how = {rule, 1, arrays[k]->length, false};
+    CM_TRY(run(terms_of(arrays[k], &how), &how, mailbox + (ptrdiff_t)k * each, CM_DOUBLE));
+  }
+  return cm_read_mailbox(out, (size_t)(count * each) * sizeof *out);
+}
+
 cm_status cm_reduce_all(cm_array *x, cm_reducer reducer, bool skip_missing, double *out) {
-  CM_NEED(x);
-  const cm_reduction how = {{reducer, skip_missing}, 1, x->length, false};
-  CM_TRY(run(terms_of(x, &how), &how, cm_device.backend->mailbox(), CM_DOUBLE));
-  return cm_read_mailbox(out, sizeof *out);
+  return cm_reduce_each(&x, 1, (cm_tally_rule){reducer, skip_missing}, out);
 }
 
 cm_status cm_largest_from(cm_array *x, int least, double *out) {
-  cm_array *is_below = cm_binary(CM_OP_LESS, x, cm_number(least));
-  return cm_reduce_all(cm_ifelse(is_below, cm_scalar(cm_na(), CM_INTEGER), x), CM_REDUCE_MAX, false,
-                       out);
+  double range[2] = {0, 0};
+  CM_TRY(cm_reduce_all(x, CM_REDUCE_RANGE, false, range));
+  *out = range[0] >= least ? range[1] : cm_na();
+  return CM_OK;
 }
 
 static cm_status sum_of_squares(cm_array *x, double *out) {

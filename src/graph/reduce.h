@@ -8,9 +8,12 @@
 
 cm_status cm_find_reducer(const char *name, cm_reducer *reducer);
 
-// A stored array with one element for each group.
+// A stored array with the results of the groups.
 cm_array *cm_reduce(cm_array *x, const cm_reduction *how, cm_type type);
+// A range yields two numbers.
 cm_status cm_reduce_all(cm_array *x, cm_reducer reducer, bool skip_missing, double *out);
+// The same for a few arrays, with one wait.
+cm_status cm_reduce_each(cm_array *const *arrays, int count, cm_tally_rule rule, double *out);
 
 // The largest element, or NA if one is missing or below `least`.
 cm_status cm_largest_from(cm_array *x, int least, double *out);

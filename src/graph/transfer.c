@@ -81,6 +81,13 @@ cm_status cm_download(cm_array *x, void *host) {
   if (x->kind == CM_STORED) {
     return move(out, (cm_tile){0, 0, x->length, 1}, x, true);
   }
+  const size_t bytes = (size_t)x->length * cm_type_size(out.type);
+  if (bytes > 0 && bytes <= CM_MAILBOX_BYTES) {
+    const cm_array mailbox = {
+        .type = out.type, .length = x->length, .data = cm_device.backend->mailbox()};
+    CM_TRY(cm_compute_over(&mailbox, x));
+    return cm_read_mailbox(host, bytes);
+  }
   const cm_array piece = {.type = out.type, .length = PIECE_LENGTH, .data = cm_device.staging};
   const cm_destination to = cm_whole_of(&piece);
   cm_program program;

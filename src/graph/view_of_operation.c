@@ -9,7 +9,7 @@ bool cm_takes_views(cm_array *x) {
   bool all = x->kind == CM_OPERATION;
   for (int n = all ? cm_list_operations(x, operations) : 0; n > 0; n--) {
     const cm_array *operation = operations[n - 1];
-    all = all && !operation->computed_before && operation->op != CM_OP_LOOKUP;
+    all = all && operation->passes == 0 && operation->op != CM_OP_LOOKUP;
     for (int k = 0; k < CM_MAX_OPERANDS && operation->inputs[k] != NULL; k++) {
       all = all && operation->inputs[k]->kind != CM_VIEW;
     }

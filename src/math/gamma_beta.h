@@ -82,7 +82,7 @@ CM_FORMULA bool cm_beta_is_degenerate(double a, double b) {
 
 CM_FORMULA double cm_beta_limit(double a, double b) { return a == b ? 0.5 : (double)(a > b); }
 
-CM_FORMULA double cm_log_dbeta(double x, double a, double b) {
+CM_LONG_FORMULA double cm_log_dbeta(double x, double a, double b) {
   if (a < 0 || b < 0) {
     return NAN;
   }
@@ -157,7 +157,7 @@ CM_FORMULA double cm_log_t_kernel(double x, double df) {
   return ratio > 1e100 ? 2 * log(fabs(x)) - log(df) : log1p(ratio);
 }
 
-CM_FORMULA double cm_log_dt(double x, double df) {
+CM_LONG_FORMULA double cm_log_dt(double x, double df) {
   if (df <= 0) {
     return NAN;
   }
@@ -183,7 +183,7 @@ CM_FORMULA cm_tail cm_pt(double x, double df) {
   return cm_make_tail(both_sides - CM_LOG_2, x > 0);
 }
 
-CM_FORMULA double cm_log_df(double x, double m, double n) {
+CM_LONG_FORMULA double cm_log_df(double x, double m, double n) {
   if (m <= 0 || n <= 0) {
     return NAN;
   }

@@ -5,6 +5,7 @@
 #define CM_OPERATORS_H
 
 #include "math/arithmetic.h"
+#include "math/densities.h"
 #include "math/distributions.h"
 #include "math/gamma.h"
 #include "math/logarithm.h"
@@ -89,6 +90,10 @@ typedef enum {
   X(ACOSH, "acosh", 1, REAL, CM_KEEP_NA(acosh(a)))                                                 \
   X(ASINH, "asinh", 1, REAL, CM_KEEP_NA(asinh(a)))                                                 \
   X(ATANH, "atanh", 1, REAL, CM_KEEP_NA(atanh(a)))                                                 \
+  X(GAMMA_KERNEL, "gamma kernel", 4, REAL, CM_KEEP_NA(cm_gamma_kernel(a, b, c, d)))                \
+  X(BETA_KERNEL, "beta kernel", 4, REAL, CM_KEEP_NA(cm_beta_kernel(a, b, c, d)))                   \
+  X(T_KERNEL, "t kernel", 3, REAL, CM_KEEP_NA(cm_t_kernel(a, b, c)))                               \
+  X(F_KERNEL, "f kernel", 4, REAL, CM_KEEP_NA(cm_f_kernel(a, b, c, d)))                            \
   X(GAMMA, "gamma", 1, REAL, CM_KEEP_NA(cm_gamma(a)))                                              \
   X(LGAMMA, "lgamma", 1, REAL, CM_KEEP_NA(cm_lgamma(a)))                                           \
   X(DIGAMMA, "digamma", 1, REAL, CM_KEEP_NA(cm_digamma(a)))                                        \

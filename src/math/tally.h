@@ -4,7 +4,7 @@
 
 #include "math/arithmetic.h"
 
-typedef enum { CM_TALLY_SUM, CM_TALLY_PRODUCT, CM_TALLY_EXTREME } cm_tally_kind;
+typedef enum { CM_TALLY_SUM, CM_TALLY_PRODUCT, CM_TALLY_BOUNDS, CM_TALLY_POSITION } cm_tally_kind;
 
 // X(identifier, name in R), grouped by the kind of tally.
 #define CM_REDUCERS(X)                                                                             \
@@ -13,12 +13,13 @@ typedef enum { CM_TALLY_SUM, CM_TALLY_PRODUCT, CM_TALLY_EXTREME } cm_tally_kind;
   X(VARIANCE, "var")                                                                               \
   X(PRODUCT, "prod")                                                                               \
   X(MAX, "max")                                                                                    \
+  X(MIN, "min")                                                                                    \
+  X(RANGE, "range")                                                                                \
+  X(ANY, "any")                                                                                    \
+  X(ALL, "all")                                                                                    \
   X(WHICH_MAX, "which.max")                                                                        \
   X(WHICH_MAX_LAST, "which.max last")                                                              \
-  X(ANY, "any")                                                                                    \
-  X(MIN, "min")                                                                                    \
-  X(WHICH_MIN, "which.min")                                                                        \
-  X(ALL, "all")
+  X(WHICH_MIN, "which.min")
 
 #define CM_REDUCER_ID(id, name) CM_REDUCE_##id,
 typedef enum { CM_REDUCERS(CM_REDUCER_ID) CM_REDUCER_COUNT } cm_reducer;
@@ -30,17 +31,25 @@ typedef struct {
 } cm_tally_rule;
 
 // A program's values form a matrix with `groups` rows (`by_row`) or columns, each of `length`
-// elements, possibly none. Every group yields one element.
+// elements, possibly none. Every group yields one element, but a range all the smallest and then
+// all the largest.
 typedef struct {
   cm_tally_rule rule;
   int64_t groups, length;
   bool by_row;
 } cm_reduction;
 
-//            sum                           product             extreme
-// value      the rounded sum               the scaled product  the best value, as a maximum
-// detail     its rounding error            the power of two    its position, or 0
-// special    huge and non-finite terms     a missing value     a missing value
+CM_SHARED int cm_results_of_group(cm_reducer reducer) { return reducer == CM_REDUCE_RANGE ? 2 : 1; }
+
+//            sum                           product
+// value      the rounded sum               the scaled product
+// detail     its rounding error            the power of two
+// special    huge and non-finite terms     a missing value
+//
+//            bounds                        position
+// value      the largest                   the best value, as a maximum
+// detail     the smallest                  its position, or 0
+// special    a missing value               a missing value
 typedef struct {
   double value, detail, special, skipped;
 } cm_tally;
@@ -53,13 +62,17 @@ CM_SHARED cm_tally_kind cm_kind_of(cm_reducer reducer) {
   if (reducer == CM_REDUCE_PRODUCT) {
     return CM_TALLY_PRODUCT;
   }
-  return reducer < CM_REDUCE_PRODUCT ? CM_TALLY_SUM : CM_TALLY_EXTREME;
+  return reducer < CM_REDUCE_PRODUCT     ? CM_TALLY_SUM
+         : reducer < CM_REDUCE_WHICH_MAX ? CM_TALLY_BOUNDS
+                                         : CM_TALLY_POSITION;
 }
 
-CM_FORMULA double cm_direction(cm_reducer reducer) { return reducer >= CM_REDUCE_MIN ? -1 : 1; }
+CM_FORMULA double cm_direction(cm_reducer reducer) {
+  return reducer == CM_REDUCE_WHICH_MIN ? -1 : 1;
+}
 
 CM_FORMULA cm_tally cm_tally_start(cm_tally_kind kind) {
-  cm_tally tally = {0, 0, 0, 0};
+  cm_tally tally = {0, kind == CM_TALLY_BOUNDS ? INFINITY : 0, 0, 0};
   if (kind != CM_TALLY_SUM) {
     tally.value = kind == CM_TALLY_PRODUCT ? 1 : -INFINITY;
   }
@@ -92,6 +105,11 @@ CM_FORMULA void cm_multiply_factor(cm_tally *tally, double x) {
   tally->detail += isfinite(tally->value) ? first + second : 0;
 }
 
+CM_FORMULA void cm_widen_bounds(cm_tally *tally, double largest, double smallest) {
+  tally->value = largest > tally->value ? largest : tally->value;
+  tally->detail = smallest < tally->detail ? smallest : tally->detail;
+}
+
 CM_FORMULA void cm_offer_extreme(cm_tally *tally, cm_reducer reducer, double x, double position) {
   const bool wins_tie = reducer == CM_REDUCE_WHICH_MAX_LAST
                             ? position > tally->detail
@@ -118,6 +136,8 @@ CM_FORMULA void cm_tally_add(cm_tally *tally, cm_tally_kind kind, cm_tally_rule 
     cm_add_special(tally, x * (1 / CM_HUGE_SCALE));
   } else if (kind == CM_TALLY_PRODUCT) {
     cm_multiply_factor(tally, x);
+  } else if (kind == CM_TALLY_BOUNDS) {
+    cm_widen_bounds(tally, x, x);
   } else {
     cm_offer_extreme(tally, rule.reducer, cm_direction(rule.reducer) * x, (double)(index + 1));
   }
@@ -131,6 +151,8 @@ CM_FORMULA void cm_tally_merge(cm_tally *tally, cm_tally_kind kind, cm_tally_rul
   } else if (kind == CM_TALLY_PRODUCT) {
     cm_multiply_factor(tally, other->value);
     tally->detail += other->detail;
+  } else if (kind == CM_TALLY_BOUNDS) {
+    cm_widen_bounds(tally, other->value, other->detail);
   } else if (other->detail > 0) {
     cm_offer_extreme(tally, rule.reducer, other->value, other->detail);
   }
@@ -164,14 +186,24 @@ CM_FORMULA double cm_tally_result(const cm_tally *tally, cm_tally_rule rule, int
                ? tally->value
                : ldexp(tally->value, (int)fmax(-4000.0, fmin(tally->detail, 4000.0)));
   case CM_REDUCE_MAX:
+    return missing ? tally->special : tally->value;
   case CM_REDUCE_MIN:
-    return missing ? tally->special : cm_direction(rule.reducer) * tally->value;
+  case CM_REDUCE_RANGE:
+    return missing ? tally->special : tally->detail;
   case CM_REDUCE_ANY:
     return tally->value == 1 ? 1 : cm_compared(tally->special, 0, false);
   case CM_REDUCE_ALL:
-    return tally->value == 0 ? 0 : cm_compared(tally->special, 0, true);
+    return tally->detail == 0 ? 0 : cm_compared(tally->special, 0, true);
   default:
     return missing || tally->detail == 0 ? cm_na() : tally->detail;
+  }
+}
+
+CM_FORMULA void cm_save_tally(void *out, cm_type type, const cm_reduction *how, int64_t group,
+                              const cm_tally *tally) {
+  cm_save(out, type, group, cm_tally_result(tally, how->rule, how->length));
+  if (how->rule.reducer == CM_REDUCE_RANGE) {
+    cm_save(out, type, how->groups + group, isnan(tally->special) ? tally->special : tally->value);
   }
 }
 

@@ -38,6 +38,10 @@
   X(replace, 4)                                                                                    \
   X(replace_element, 3)                                                                            \
   X(t, 1)                                                                                          \
+  X(reshape, 2)                                                                                    \
+  X(unary_operator, 2)                                                                             \
+  X(test_elements, 2)                                                                              \
+  X(without_missing, 1)                                                                            \
   X(drop, 1)                                                                                       \
   X(sweep, 4)                                                                                      \
   X(reduce_margin, 4)                                                                              \
@@ -61,7 +65,7 @@
   X(blas, 6)                                                                                       \
   X(sample, 5)                                                                                     \
   X(reduce, 4)                                                                                     \
-  X(summary_of_reals, 3)                                                                           \
+  X(summary, 3)                                                                                    \
   X(reduce_lines, 6)                                                                               \
   X(column_sizes, 1)                                                                               \
   X(norm2, 1)                                                                                      \
@@ -77,7 +81,7 @@
   X(sort, 2)                                                                                       \
   X(order, 2)                                                                                      \
   X(product, 4)                                                                                    \
-  X(solve, 3)                                                                                      \
+  X(solve, 4)                                                                                      \
   X(lu, 3)                                                                                         \
   X(triangle_rcond, 2)                                                                             \
   X(pivoted_cholesky, 2)                                                                           \

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "graph/evaluate.h"
+#include "graph/expression.h"
+#include "graph/filter.h"
 #include "graph/reduce.h"
 #include "r/dispatch.h"
 #include "r/handle.h"
@@ -64,8 +66,8 @@ static cm_status take_run(int64_t from, int64_t to, double limit, cm_subscript *
   return from >= 1 && to >= from - 1 && (double)to <= limit ? CM_OK : not_plain();
 }
 
-static cm_status take_device_positions(SEXP i, double limit, cm_subscript *out) {
-  cm_array *positions = cm_store(cm_operand(i));
+static cm_status take_device_positions(cm_array *positions, double limit, cm_subscript *out) {
+  positions = cm_store(positions);
   double largest = 0;
   CM_TRY(cm_largest_from(positions, 1, &largest));
   CM_TRY(largest <= limit ? CM_OK : not_plain());
@@ -74,13 +76,35 @@ static cm_status take_device_positions(SEXP i, double limit, cm_subscript *out) 
   return CM_OK;
 }
 
+static bool holds_device_coordinates(SEXP i, SEXP dim) {
+  return TYPEOF(i) != LGLSXP && cm_is_device_array(i) && cm_is_operand(i) && XLENGTH(i) > 0 &&
+         Rf_isMatrix(i) && Rf_ncols(i) == Rf_length(dim);
+}
+
+// The position that each row of `i` names, or NA unless it lies inside the array.
+static cm_array *positions_of_coordinates(SEXP i, SEXP dim, cm_type type) {
+  const int64_t count = Rf_nrows(i);
+  cm_array *coordinates = cm_operand(i), *one = cm_scalar(1, CM_INTEGER), *positions = one;
+  for (int64_t k = 0, stride = 1; k < Rf_length(dim); stride *= INTEGER_ELT(dim, k++)) {
+    cm_array *at = cm_cast(cm_slice(coordinates, k * count, count, 1), CM_INTEGER);
+    cm_array *inside =
+        cm_binary(CM_OP_AND, cm_binary(CM_OP_AT_LEAST, at, one),
+                  cm_binary(CM_OP_AT_MOST, at, cm_scalar(INTEGER_ELT(dim, k), CM_INTEGER)));
+    cm_array *offset = cm_binary(CM_OP_MULTIPLY, cm_binary(CM_OP_SUBTRACT, at, one),
+                                 cm_scalar((double)stride, type));
+    positions =
+        cm_ifelse(inside, cm_binary(CM_OP_ADD, positions, offset), cm_scalar(cm_na(), type));
+  }
+  return positions;
+}
+
 static cm_status take_plain(SEXP i, int64_t extent, double limit, cm_subscript *out) {
   if (Rf_inherits(i, "cudamatrix_omitted")) {
     return take_run(1, extent, limit, out);
   }
   CM_TRY(cm_is_operand(i) && !Rf_isMatrix(i) && XLENGTH(i) > 0 ? CM_OK : not_plain());
   if (Rf_isObject(i)) {
-    return TYPEOF(i) == INTSXP ? take_device_positions(i, limit, out) : not_plain();
+    return TYPEOF(i) == INTSXP ? take_device_positions(cm_operand(i), limit, out) : not_plain();
   }
   if (cm_is_rising_sequence(i)) {
     return take_run(INTEGER_ELT(i, 0), INTEGER_ELT(i, XLENGTH(i) - 1), limit, out);
@@ -137,7 +161,12 @@ cm_status cm_take_selection(SEXP x, SEXP subscripts, bool resolved, bool may_str
     const int64_t extent = rank == 1 ? XLENGTH(x) : INTEGER_ELT(dim, k);
     const double limit = rank == 1 && may_stretch ? LARGEST_POSITION : (double)extent;
     SEXP i = VECTOR_ELT(subscripts, k);
-    CM_TRY(resolved ? take_resolved(i, &axes[k]) : take_plain(i, extent, limit, &axes[k]));
+    if (rank == 1 && holds_device_coordinates(i, dim)) {
+      CM_TRY(take_device_positions(positions_of_coordinates(i, dim, cm_position_type(extent)),
+                                   limit, axes));
+    } else {
+      CM_TRY(resolved ? take_resolved(i, &axes[k]) : take_plain(i, extent, limit, &axes[k]));
+    }
     steps[k] = (cm_axis){axes[k].count, stride, axes[k].positions};
     out->layout.offset += (axes[k].from - 1) * stride;
     length *= (double)axes[k].count;

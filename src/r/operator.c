@@ -84,6 +84,44 @@ SEXP cm_r_operator(SEXP name, SEXP first, SEXP second) {
   return out;
 }
 
+// With the shape of `x` and no other attribute. Passes NULL on.
+static SEXP wrap_in_shape(cm_array *array, SEXP x) {
+  SEXP out = cm_new_handle(array);
+  if (out == NULL) {
+    return NULL;
+  }
+  const side from = {x, Rf_getAttrib(x, R_DimSymbol), XLENGTH(x)};
+  Rf_setAttrib(PROTECT(out), R_DimSymbol, from.dim);
+  inherit(out, from, R_DimNamesSymbol, false);
+  inherit(out, from, Rf_length(from.dim) != 1 ? R_NamesSymbol : R_NilValue, false);
+  UNPROTECT(1);
+  return cm_classify(out);
+}
+
+// This and the next return R's NULL for an operand that is left to base R.
+SEXP cm_r_unary_operator(SEXP name, SEXP x) {
+  const char *symbol = cm_as_name(name);
+  if (!cm_is_operand(x)) {
+    return R_NilValue;
+  }
+  if (strchr("+-!", symbol[0]) == NULL || symbol[1] != '\0') {
+    cm_fail(CM_INVALID, "operator %s needs two arguments", symbol);
+    return NULL;
+  }
+  const cm_op op = symbol[0] == '!' ? CM_OP_NOT : symbol[0] == '-' ? CM_OP_NEGATE : CM_OP_COPY;
+  const bool keeps_type = (TYPEOF(x) == LGLSXP) == (op == CM_OP_NOT);
+  return (keeps_type ? cm_wrap_like : wrap_in_shape)(cm_unary(op, cm_operand(x)), x);
+}
+
+// As is.na() and its kin.
+SEXP cm_r_test_elements(SEXP name, SEXP x) {
+  cm_op op = CM_OP_IS_NA;
+  if (!cm_is_operand(x) || cm_find_operator(cm_as_name(name), 1, &op) != CM_OK) {
+    return R_NilValue;
+  }
+  return wrap_in_shape(cm_unary(op, cm_operand(x)), x);
+}
+
 // A function of the group Math that is one operator, or else R's NULL. Whole numbers are left to R,
 // whose versions differ in the type of the result.
 SEXP cm_r_math_of_reals(SEXP name, SEXP x) {

@@ -16,6 +16,8 @@ SEXP cm_r_mask_positions(SEXP mask) {
   return done ? out : NULL;
 }
 
+SEXP cm_r_without_missing(SEXP x) { return cm_wrap(cm_without_missing(cm_operand(x))); }
+
 SEXP cm_r_sort(SEXP x, SEXP decreasing) {
   return cm_wrap(cm_sort(cm_operand(x), cm_as_flag(decreasing)));
 }

@@ -152,3 +152,26 @@ SEXP cm_r_drop(SEXP x) {
   UNPROTECT(1);
   return status == CM_OK ? cm_classify(out) : NULL;
 }
+
+// As `dim<-`, or R's NULL unless `dim` is NULL or ordinary numbers that fit the length.
+SEXP cm_r_reshape(SEXP x, SEXP dim) {
+  bool fits = cm_is_operand(x) && !Rf_isObject(dim) &&
+              (dim == R_NilValue || ((Rf_isInteger(dim) || Rf_isReal(dim)) && XLENGTH(dim) > 0));
+  double length = dim == R_NilValue && fits ? (double)XLENGTH(x) : 1;
+  for (R_xlen_t k = 0; fits && k < Rf_xlength(dim); k++) {
+    const double extent = cm_load(DATAPTR_RO(dim), cm_host_type(dim), k);
+    fits = extent >= 0 && trunc(extent) <= INT_MAX;
+    length *= trunc(extent);
+  }
+  if (!fits || length != (double)XLENGTH(x)) {
+    return R_NilValue;
+  }
+  SEXP out = cm_new_handle(cm_operand(x));
+  if (out == NULL) {
+    return NULL;
+  }
+  Rf_copyMostAttrib(x, PROTECT(out));
+  Rf_setAttrib(out, R_DimSymbol, dim);
+  UNPROTECT(1);
+  return cm_classify(out);
+}

@@ -4,11 +4,12 @@
 #include "dense/rcond.h"
 #include "r/handle.h"
 
-SEXP cm_r_solve(SEXP a, SEXP b, SEXP tolerance) {
+SEXP cm_r_solve(SEXP a, SEXP b, SEXP inverts, SEXP tolerance) {
   const cm_matrix matrix = cm_matrix_operand(a);
   cm_array *x = NULL;
-  return cm_solve(matrix, cm_operand(b), Rf_asReal(tolerance), &x) == CM_OK ? cm_wrap(x)
-                                                                            : cm_failed();
+  return cm_solve(matrix, cm_operand(b), cm_as_flag(inverts), Rf_asReal(tolerance), &x) == CM_OK
+             ? cm_wrap(x)
+             : cm_failed();
 }
 
 SEXP cm_r_lu(SEXP a, SEXP with_rcond, SEXP infinity_norm) {

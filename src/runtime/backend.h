@@ -14,7 +14,7 @@
 #include "runtime/status.h"
 
 #define CM_MOST_TRANSFERS 4
-#define CM_MAILBOX_BYTES 512
+#define CM_MAILBOX_BYTES 4096
 
 typedef struct {
   char name[256];
@@ -29,7 +29,6 @@ typedef struct {
   X(GBMV, "gbmv")                                                                                  \
   X(SYMV, "symv")                                                                                  \
   X(SBMV, "sbmv")                                                                                  \
-  X(TRMV, "trmv")                                                                                  \
   X(TRSV, "trsv")                                                                                  \
   X(TBMV, "tbmv")                                                                                  \
   X(TBSV, "tbsv")                                                                                  \

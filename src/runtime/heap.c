@@ -29,7 +29,7 @@ typedef struct extent extent;
 
 struct slab {
   size_t bytes, used;
-  bool closed;
+  bool closed, has_served;
   extent *first;
   slab *next;
 };
@@ -47,7 +47,8 @@ static slab *slabs;
 static extent *bins[BIN_COUNT];
 static extent *buckets[1 << BUCKET_BITS];
 static double vacant_bytes, ceiling = INFINITY;
-// The size of the latest large block, and whether it was also that of the one before.
+// The size of the latest large block that needed a new slab, and whether it was also that of the
+// one before.
 static size_t latest_bytes;
 static bool is_repeating;
 
@@ -110,6 +111,7 @@ static extent *find_vacancy(size_t bytes) {
 static void give_back(slab **link) {
   slab *s = *link;
   *link = s->next;
+  is_repeating = false;
   unlist(s->first);
   cm_backend_in_order()->release(s->first->data);
   cm_device.counters.bytes_held -= (double)s->bytes;
@@ -188,16 +190,17 @@ static cm_status split(extent *e, size_t bytes) {
 cm_status cm_take_block(size_t bytes, void **data) {
   *data = NULL;
   bytes = cm_device.exact_blocks ? bytes : round_up(bytes, ALIGNMENT);
-  if (bytes >= FORESEEN_FROM_BYTES) {
-    is_repeating = bytes == latest_bytes;
-    latest_bytes = bytes;
-  }
   extent *e = find_vacancy(bytes);
   if (e == NULL) {
     CM_TRY(grow(bytes));
     e = slabs->first;
   }
   CM_TRY(e->bytes > bytes ? split(e, bytes) : CM_OK);
+  if (!e->slab->has_served && bytes >= FORESEEN_FROM_BYTES) {
+    is_repeating = bytes == latest_bytes;
+    latest_bytes = bytes;
+  }
+  e->slab->has_served = true;
   if (e->slab->bytes > SHARED_BYTES && e->after != NULL) {
     // The slack of a slab that is not shared serves no other block.
     unlist(e->after);
@@ -216,9 +219,9 @@ void cm_grow_heap_ahead(void) {
       cm_device.counters.bytes_held + (double)(latest_bytes + SHARED_BYTES) <= ceiling;
   if (is_repeating && has_room && !cm_device.exact_blocks && find_vacancy(latest_bytes) == NULL) {
     // A failure costs nothing, as no one has asked for this memory yet.
+    is_repeating = false;
     add_slab(slab_bytes_for(latest_bytes));
   }
-  is_repeating = false;
 }
 
 static void absorb_following(extent *e) {

@@ -109,6 +109,21 @@ test_that("the edges of the support and of the parameters agree with stats", {
   }
 })
 
+test_that("densities agree with stats where all elements share their parameters", {
+  for (family in c("gamma", "chisq", "beta", "t", "f")) {
+    # At Inf, df() of stats may give NaN for the limit.
+    edges <- c(NA, NaN, -Inf, -1, 0, 1e-120, 1, 1e120, if (family != "f") Inf)
+    grid <- expand.grid(lapply(parameter_grids[[family]], function(values) c(values[is.finite(values)], 14.9)))
+    for (parameters in asplit(unname(as.matrix(grid)), 1)) {
+      at <- suppressWarnings(do.call(paste0("q", family), c(list(c(1e-4, 1:9 / 10, 1 - 1e-4)), parameters)))
+      operands <- c(list(c(at, edges)), parameters)
+      name <- paste0("d", family)
+      expect_like_stats(name, list(log = FALSE), operands, on = list(1), tolerance = 1e-12, floor = 1e-290)
+      expect_like_stats(name, list(log = TRUE), operands, on = list(1), tolerance = 1e-12, floor = 1)
+    }
+  }
+})
+
 test_that("a degenerate beta distribution is a point mass", {
   at <- creategpu(c(-1, 0, 1, 2))
   expect_identical(gathergpu(pbeta(at, 0, 1)), c(0, 1, 1, 1))

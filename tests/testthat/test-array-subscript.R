@@ -4,7 +4,8 @@ vector_subscripts <- list(
   c(-1, 1), c(-1, NA), TRUE, FALSE, c(TRUE, FALSE), c(TRUE, NA, FALSE), rep(c(FALSE, TRUE), 8), c(TRUE, logical(14)),
   integer(), logical(), NULL, "e2", c("e3", "zz", "zz", "e3"), c("", NA), factor(c("b", "a")), list(1),
   cbind(1:2, c(3, 1)), cbind(c(1, 0, NA), 2), cbind(3, 1), cbind(-1, 1), cbind("a2", "b1"), cbind("a2", "zz"),
-  cbind(c(2L, 1L, 2L), 3L), cbind(1L, 4L), cbind(c(2, 2), 1, 2), matrix(c(TRUE, FALSE, NA), 2, 3)
+  cbind(c(2L, 1L, 2L), 3L), cbind(1L, 4L), cbind(c(2, 2), 1, 2), matrix(c(TRUE, FALSE, NA), 2, 3),
+  cbind(c(1L, 0L, NA), 2L), cbind(-1L, 2L), cbind(3L, 1L), cbind(2:1, 1L, 1:2), cbind(c(3L, 1L)), cbind(2.9, 1.5)
 )
 indexed_samples <- shaped_samples[
   c("empty", "named", "six", "integers", "logicals", "labelled_matrix", "cube", "annotated")

@@ -53,7 +53,9 @@ test_that("every way to read memory compiles, for a store and for each kind of r
   m <- creategpu(random_matrix(8, 6))
   looked_up <- cudamatrix:::take(m, creategpu(48:1, type = "integer"))
   mixed <- function() pgamma(abs(m), 2) + t(t(m) * 1:6) + cudamatrix:::positions_to(48) * looked_up
-  for (reducer in list(NULL, "sum", "prod", "max")) expect_match(kernel_code(mixed(), reducer), "compiled_kernel")
+  for (reducer in list(NULL, "sum", "prod", "max", "which.max")) {
+    expect_match(kernel_code(mixed(), reducer), "compiled_kernel")
+  }
 })
 
 test_that("each operator has the same bits in both tiers, in each type", {

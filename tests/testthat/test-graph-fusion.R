@@ -18,11 +18,19 @@ test_that("recycling, sweep and outer take no memory", {
 })
 
 test_that("a result that is used a second time is stored", {
-  x <- onesgpu(1000)
-  residual <- exp(x) - 1
+  x <- creategpu(runif(1000))
+  y <- creategpu(runif(1000))
+  residual <- exp(x) - y
   expect_equal(cost_of(sum(residual^2))$bytes_allocated, 0)
   expect_equal(cost_of(sum(abs(residual)))$bytes_allocated, 8000)
   expect_equal(cost_of(max(residual))[c("bytes_allocated", "fused_passes")], list(0, 1), ignore_attr = TRUE)
+})
+
+test_that("one that costs no more than reading it is stored at its third use", {
+  x <- gpusync(onesgpu(1000))
+  shifted <- x - 1
+  allocated <- vapply(1:4, function(use) cost_of(sum(shifted))$bytes_allocated, 1)
+  expect_identical(allocated, c(0, 0, 8000, 0))
 })
 
 test_that("a result takes over the memory of an input that nothing else holds", {

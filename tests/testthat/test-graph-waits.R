@@ -11,13 +11,22 @@ test_that("a call waits only for what R must know", {
   )
   for (call in never) expect_identical(waits(call), 0, label = deparse1(call))
   i <- order(x)
+  pairs <- creategpu(cbind(1:60, 100:41))
   once <- alist(
     sum(x), var(x), max(x), x[7], x[x > 0], which(x > 0), m[m[, 1] > 0, ], x[i], `[<-`(x, i, -x), median(x),
-    quantile(x),
-    sort(x)
+    quantile(x), sort(x), range(x), max(x, na.rm = TRUE), m[pairs], cov(m), cor(m)
   )
   for (call in once) expect_identical(waits(call), 1, label = deparse1(call))
   expect_identical(cost_of(gpusync(x))$waits, 1)
+})
+
+test_that("solve does not estimate the condition of a matrix that is far from singular", {
+  set.seed(1)
+  a <- creategpu(positive_definite(50))
+  b <- creategpu(rnorm(50))
+  unchecked <- cost_of(solve(a, b, tol = 0))$waits
+  expect_lte(cost_of(solve(a, b))$waits, unchecked + 2)
+  expect_lte(cost_of(solve(a))$waits, unchecked + 2)
 })
 
 test_that("temporaries that R has not collected force no copy", {

@@ -24,6 +24,24 @@ test_that("singular systems raise base R's errors", {
   expect_error(solve(creategpu(hilbert(8), type = "single")), "computationally singular")
 })
 
+test_that("solve accepts and refuses the systems that base R does, at any scale", {
+  set.seed(6)
+  refuses <- function(...) inherits(try(solve(...), silent = TRUE), "try-error")
+  for (n in c(3, 40)) {
+    for (smallest in 10^-c(2, 5, 8, 11, 14)) {
+      for (scale in c(1, 1e-200, 1e200)) {
+        a <- scale * with_singular_values(n, n, c(rep(1, n - 1), smallest))
+        # A right-hand side in the range of `a` hides the small singular value.
+        b <- a %*% rep(1, n)
+        for (tol in rcond(a) * c(0.3, 3)) {
+          expect_identical(refuses(creategpu(a), b, tol = tol), refuses(a, b, tol = tol))
+          expect_identical(refuses(creategpu(a), tol = tol), refuses(a, tol = tol))
+        }
+      }
+    }
+  }
+})
+
 test_that("the condition estimate is LAPACK's", {
   set.seed(2)
   for (n in c(2, 5, 40, 200)) {
