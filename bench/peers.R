@@ -14,7 +14,8 @@ peer_orders <- function(groups, inputs, seed, peer) {
     calls <- vapply(trials, function(trial) peer_code(trial$peer, peer), "")
     pace <- vapply(trials, function(trial) paste(calls_at_a_time(trial), as.integer(trial$queued), sep = "\t"), "")
     c(
-      paste("group", first$type, sep = "\t"), sprintf("extent\t%s\t%.0f", names(extents), extents),
+      paste("group", first$type, patience_with(first), sep = "\t"),
+      sprintf("extent\t%s\t%.0f", names(extents), extents),
       sprintf("input\t%s\t%s", names(own), vapply(own, `[[`, "", "peer")),
       sprintf("trial\t%s\t%s\t%s", names(trials), calls, pace)[!is.na(calls)]
     )
@@ -29,11 +30,18 @@ start_process <- function(groups, peer, inputs, seed) {
   c(files, list(peer = peer, turn = pipe(command, "w")))
 }
 
+# PyTorch compiles nothing. JAX keeps all the memory that it has used, so few of its processes get large inputs.
+share_of <- function(trials, peer) {
+  first <- trials[[1]]
+  is_double <- first$type == "double"
+  switch(peer, cupy = format(is_double), torch = "all", jax = paste(is_double, first$size == "small"))
+}
+
 start_peers <- function(groups, inputs, seed, peers) {
-  # Large inputs stay in one process for each peer, or together they would fill the card.
-  share_of <- function(trials) if (trials[[1]]$size == "small") format(trials[[1]]$type == "double") else "large"
-  shares <- unname(split(groups, vapply(groups, share_of, "")))
-  do.call(c, lapply(peers, function(peer) lapply(shares, start_process, peer, inputs, seed)))
+  start <- function(peer) {
+    lapply(unname(split(groups, vapply(groups, share_of, "", peer))), start_process, peer, inputs, seed)
+  }
+  do.call(c, lapply(peers, start))
 }
 
 await_peers <- function(processes, seconds = 300) {

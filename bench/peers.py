@@ -8,6 +8,7 @@ milliseconds to TIMES for each trial that the peer can run.
 import ast
 import importlib.util
 import math
+import os
 import re
 import statistics
 import sys
@@ -40,6 +41,7 @@ class Trial:
 @dataclass
 class Group:
     type_name: str
+    patience: float
     extents: dict[str, int] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     trials: list[Trial] = field(default_factory=list)
@@ -64,7 +66,7 @@ def read_groups(path: str, peer: str) -> list[Group]:
     for line in Path(path).read_text().splitlines():
         kind, name, *rest = line.split("\t")
         if kind == "group":
-            groups.append(Group(name))
+            groups.append(Group(name, float(rest[0])))
         elif kind == "extent":
             groups[-1].extents[name] = int(rest[0])
         elif kind == "input":
@@ -127,15 +129,15 @@ def prepare_group(group: Group) -> None:
             pool.submit(prepare, group, trial, group.arguments(trial.code, made))
 
 
-def has_enough(times: list[float]) -> bool:
-    return sum(times) > 0.5 or len(times) >= 15 or (len(times) >= 3 and sum(times) > 0.01)
+def has_enough(times: list[float], patience: float) -> bool:
+    return len(times) >= 15 or sum(times) > (patience if len(times) < 3 else 0.01)
 
 
-def median_ms(run: Callable[[], None]) -> float:
+def median_ms(run: Callable[[], None], patience: float) -> float:
     """With the call that prepared it, the warm-up is two."""
     run()
     times: list[float] = []
-    while not has_enough(times):
+    while not has_enough(times, patience):
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)
@@ -150,7 +152,7 @@ def time_group(group: Group, times: Path) -> None:
             # It may have failed for the memory that other processes held.
             prepare(group, trial, arguments)
         if trial.function is not None:
-            milliseconds = median_ms(runner(group, trial, arguments))
+            milliseconds = median_ms(runner(group, trial, arguments), group.patience)
             with times.open("a") as out:
                 print(trial.label, milliseconds / trial.count, sep="\t", file=out)
 
@@ -173,3 +175,5 @@ def main(peer: str, orders: str, ready: str, times: str) -> None:
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    # Unloading hundreds of kernels one by one would keep the next process waiting.
+    os._exit(0)

@@ -10,31 +10,23 @@ seed <- as.integer(arguments[[2]])
 started <- Sys.time()
 report_stage <- function(stage) message(stage, " after ", round(difftime(Sys.time(), started, units = "secs")), " s")
 
-# Starts base R on a group's ordinary data, in forked processes.
-start_references <- function(trials, frame) {
-  trials <- Filter(function(trial) is.null(trial$holds), trials)
-  used_by <- function(trial) inputs_named_in(trial$base, trial, inputs)
-  used <- function(trials) as.character(unique(unlist(lapply(trials, used_by))))
-  by_element <- vapply(trials, `[[`, NA, "each")
-  whole <- list2env(gathergpu(mget(used(trials[!by_element]), frame)), parent = frame)
-  sampled <- lapply(mget(used(trials[by_element]), frame), function(x) gathergpu(x[spread_over(length(x))]))
-  reference <- function(trial) {
-    ordinary <- if (trial$each) list2env(sampled, parent = frame) else new.env(parent = whole)
-    try(sample_of(suppressWarnings(eval(with_result(trial$base), ordinary))))
-  }
-  parallel::mcparallel(parallel::mclapply(trials, reference, mc.cores = 5))
+# A process of its own, as its forks and host copies would slow the calls of this one.
+start_references <- function(file) {
+  command <- c(file.path(R.home("bin"), "Rscript"), "bench/references.R", arguments[1:2], file)
+  pipe(paste(shQuote(command), collapse = " "), "w")
 }
 
-# Loads our kernels, while the peers load theirs.
-prepare <- function(trials) {
+# Loads our kernels, while the peers load theirs. Several are compiled at a time.
+prepare <- function(trials, at_a_time = 6) {
   frame <- group_frame(trials[[1]], inputs, seed)
-  references <- start_references(trials, frame)
-  for (trial in trials) {
-    own <- trial_frame(trial, inputs, frame)
-    load_kernels <- if (trial$size == "small") run_until_compiled else warm_up
-    try(load_kernels(function() eval(timed_code(trial), own)), silent = TRUE)
+  for (batch in split(trials, seq_along(trials) %/% at_a_time)) {
+    for (trial in batch) {
+      own <- trial_frame(trial, inputs, frame)
+      code <- compiler::compile(timed_code(trial))
+      try(run_until_hot(function() eval(code, own), trial$size == "small"), silent = TRUE)
+    }
+    cudamatrix:::finish_compiling()
   }
-  references
 }
 
 is_right <- function(trial, frame, expected) {
@@ -51,12 +43,14 @@ measure <- function(trial, frame, expected) {
   mget(inputs_named_in(trial$call, trial, inputs), frame)
   # This gives idle memory back, so that no case gains from the pool that another has grown.
   if (trial$size != "small") gc(full = FALSE)
-  time <- median_ms(function() eval(code, own)) / calls_at_a_time(trial)
+  time <- median_ms(function() eval(code, own), patience = patience_with(trial)) / calls_at_a_time(trial)
   right <- is_right(trial, trial_frame(trial, inputs, frame), expected)
   data.frame(case = trial$label, size = trial$size, ours = time, right)
 }
 
 measure_group <- function(trials, references) {
+  # The last group's inputs are garbage that only a full collection finds.
+  gc()
   frame <- group_frame(trials[[1]], inputs, seed)
   do.call(rbind, lapply(trials, function(trial) {
     tryCatch(measure(trial, frame, references[[trial$label]]), error = function(condition) {
@@ -69,9 +63,13 @@ measure_group <- function(trials, references) {
 geometric_mean <- function(x) exp(mean(log(x), na.rm = TRUE))
 
 peers <- start_peers(groups, inputs, seed, if (gpubackend() == "cuda") intersect(peer_names, arguments[-(1:3)]))
-references <- do.call(c, unname(parallel::mccollect(lapply(groups, prepare))))
-# Each collection shrinks R's heap a little, which the host copies have blown up.
-for (k in 1:20) gc()
+references_file <- tempfile()
+referee <- start_references(references_file)
+for (trials in groups) prepare(trials)
+invisible(gc())
+report_stage("cudamatrix is ready")
+invisible(close(referee))
+references <- readRDS(references_file)
 report_stage("Base R's answers are known")
 await_peers(peers)
 report_stage("The peers are ready")
@@ -79,8 +77,10 @@ table <- do.call(rbind, lapply(groups, measure_group, references))
 invisible(gc())
 report_stage("cudamatrix is timed")
 write.csv(table, arguments[[3]], row.names = FALSE)
-for (name in peer_names) table[[name]] <- peer_times(name, peers, table$case)
-report_stage("The peers are timed")
+for (name in peer_names) {
+  table[[name]] <- peer_times(name, peers, table$case)
+  report_stage(paste(name, "is timed"))
+}
 
 table$ratio <- do.call(pmin, c(table[peer_names], na.rm = TRUE)) / table$ours
 table <- table[order(table$right, table$ratio), ]

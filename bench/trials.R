@@ -3,6 +3,9 @@
 # Short calls are timed several at a time, which the clock can resolve.
 calls_at_a_time <- function(trial) if (trial$queued) 200 else if (trial$size == "small") 10 else 1
 
+# The seconds after which a slow call is not repeated.
+patience_with <- function(trial) if (trial$size == "fixed") 0.5 else 0.05
+
 trials_of <- function(case) {
   variants <- expand.grid(size = case$sizes, shape = case$shapes, type = case$types, stringsAsFactors = FALSE)
   lapply(seq_len(nrow(variants)), function(k) {
