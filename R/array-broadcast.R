@@ -65,6 +65,10 @@ combine_views <- function(x, x_steps, y, y_steps, counts, dim, fun) {
 }
 
 outer_product <- function(X, Y, FUN = "*", ...) {
+  out <- if (...length() == 0) outer_arithmetic(X, Y, FUN)
+  if (!is.null(out)) {
+    return(out)
+  }
   counts <- c(length(X), length(Y))
   out <- combine_views(X, 1:0, Y, 0:1, counts, c(extents_of(X), extents_of(Y)), pair_function(FUN = FUN, ...))
   if (has_labels(X) || has_labels(Y)) dimnames(out) <- c(labels_of(X), labels_of(Y))

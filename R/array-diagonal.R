@@ -3,36 +3,40 @@
 diagonal_layout <- function(dim) layout(min(dim), dim[[1]] + 1)
 
 diagonal <- function(x, nrow, ncol, names = TRUE) {
-  extents <- c(if (!missing(nrow)) list(nrow = nrow), if (!missing(ncol)) list(ncol = ncol))
-  if (identical(names(extents), "ncol")) {
+  if (missing(nrow) && !missing(ncol)) {
     return(NULL)
   }
-  if (length(dim(x)) > 2) abort("'x' is an array of ", shape_text(x), ", not a matrix or a vector")
-  if (is.matrix(x)) {
-    if (length(extents) > 0) abort("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
+  rank <- length(attr(x, "dim", TRUE))
+  if (rank > 2) abort("'x' is an array of ", shape_text(x), ", not a matrix or a vector")
+  if (rank == 2) {
+    if (!missing(nrow)) abort("'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
     return(diagonal_of(x, names))
   }
-  if (nargs() == 1 && length(x) == 1) {
+  count <- length(x)
+  if (nargs() == 1 && count == 1) {
     return(eyegpu(x[[1]]))
   }
-  dim <- if (length(extents) == 0) length(x) else unlist(Map(check_extent, extents, names(extents)))
-  dim <- rep_len(dim, 2)
-  if (length(x) == 0 && min(dim) > 0) abort("'x' must have positive length")
-  out <- assign_at(constant(0, storage_type(x), prod(dim)), diagonal_layout(dim), x)
-  with_attributes(out, list(dim = dim))
+  rows <- if (missing(nrow)) count else check_extent(nrow)
+  diagonal_matrix(x, c(rows, if (missing(ncol)) rows else check_extent(ncol)))
+}
+
+# One pass, with no zeros written first.
+diagonal_matrix <- function(values, dim) {
+  if (length(values) == 0 && min(dim) > 0) abort("'x' must have positive length")
+  spread <- by_column(recycle(values, dim[[2]]), dim[[1]])
+  map("ifelse", below_diagonal(dim), FALSE, spread, attributes = list(dim = dim))
 }
 
 diagonal_names <- function(x) {
-  if (is.null(dimnames(x))) {
-    return(NULL)
-  }
   first <- seq_len(min(dim(x)))
   labels <- rownames(x)[first]
   if (length(first) > 0 && identical(labels, colnames(x)[first])) labels
 }
 
 diagonal_of <- function(x, with_names) {
-  with_attributes(stored(select(x, diagonal_layout(dim(x)))), list(names = if (with_names) diagonal_names(x)))
+  dim <- dim(x)
+  out <- stored(slice(x, 1, min(dim), dim[[1]] + 1))
+  if (with_names && !is.null(dimnames(x))) with_attributes(out, list(names = diagonal_names(x))) else out
 }
 
 check_diagonal_length <- function(x, value) {

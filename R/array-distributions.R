@@ -1,8 +1,8 @@
 # The distribution functions of package stats. They are element-wise operators, so they
 # fuse with what surrounds them.
 
-# The last operand of these operators; see src/math/tails.h.
-distribution_options <- function(log = FALSE, lower_tail = TRUE) as.integer(log + 2 * !lower_tail)
+# The last operand of these operators, for neither the log scale nor the upper tail; see src/math/tails.h.
+plain_options <- 0L
 
 # The device's version of a function of stats, with its arguments and defaults.
 distribution_function <- function(name) {
@@ -15,10 +15,11 @@ distribution_function <- function(name) {
     usable <- quote(missing(rate) || missing(scale))
   }
   flags <- if (startsWith(name, "d")) list(as.name("log"), TRUE) else lapply(c("log.p", "lower.tail"), as.name)
-  body <- bquote(splice = TRUE, if (.(usable) && is_flag(.(flags[[1]])) && is_flag(.(flags[[2]]))) {
-    map_recycled(.(name), ..(lapply(operands, as.name)), distribution_options(.(flags[[1]]) != 0, .(flags[[2]])))
+  body <- bquote(splice = TRUE, if (.(usable)) {
+    .Call(C_distribution, .(name), list(..(lapply(operands, as.name))), ..(flags))
   })
   as.function(c(formals, body), topenv())
 }
 
-apply_distribution <- function(.name, ...) distribution_functions[[.name]](...)
+# The name under which the namespace holds it.
+device_name <- function(name) paste0("device_", name)

@@ -1,11 +1,7 @@
-# Element-wise functions.
+# Element-wise functions. C takes the scans and the commonest calls first; see `first_attempts`.
 
 apply_math <- function(.name, x, ...) {
   switch(.name,
-    cumsum = ,
-    cumprod = ,
-    cummax = ,
-    cummin = with_attributes(accumulate(x, substring(.name, 4)), list(names = names(x))),
     log = logarithm(x, ...),
     round = to_digits("round", x, 0, ...),
     signif = to_digits("signif", x, 6, ...),

@@ -43,7 +43,8 @@ standard_deviation <- function(x, na.rm = FALSE) sqrt(variance_of(x, check_flag(
 
 extreme_position <- function(.name, x) {
   position <- reduce(x, .name, na_rm = TRUE)
-  position <- as.vector(position[!is.na(position)], index_type(length(x)))
-  if (length(position) == 1) names(position) <- names(x)[position]
-  position
+  if (is.na(position)) {
+    return(as.vector(NULL, index_type(length(x))))
+  }
+  `names<-`(as.vector(position, index_type(length(x))), attr(x, "names", TRUE)[position])
 }

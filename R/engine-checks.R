@@ -12,7 +12,7 @@ check_flag <- function(x, name = deparse(substitute(x))) {
 }
 
 check_number <- function(x, name = deparse(substitute(x))) {
-  if (!is_number(x)) abort("invalid '", name, "' argument: it must be one number")
+  if (!is.numeric(x) || length(x) != 1) abort("invalid '", name, "' argument: it must be one number")
   as.double(x)
 }
 
@@ -34,7 +34,7 @@ check_extent <- function(x, name = deparse(substitute(x))) {
 }
 
 check_type <- function(type, choices = c("double", "single", "integer", "logical")) {
-  if (!is.character(type) || length(type) != 1 || !type %in% choices) {
+  if (!is.character(type) || length(type) != 1 || is.na(match(type, choices))) {
     abort("'type' must be one of ", toString(dQuote(choices, FALSE)))
   }
   type

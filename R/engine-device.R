@@ -74,6 +74,12 @@ gpusync <- function(...) {
   invisible(if (...length() > 0) ..1)
 }
 
+# As after gc(), but without the time of a full collection.
+give_back_idle_memory <- function() {
+  gc(full = FALSE)
+  invisible(.Call(C_give_back))
+}
+
 # Waits for the kernels that are being compiled in the background.
 finish_compiling <- function() invisible(.Call(C_finish_compiling))
 

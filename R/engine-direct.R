@@ -4,7 +4,7 @@
 # yields NULL, as it does for any but the common forms, the row runs as usual.
 first_attempts <- alist(
   Ops = if (missing(e2)) .Call(C_unary_operator, .Generic, e1) else .Call(C_operator, .Generic, e1, e2),
-  Math = if (...length() == 0) .Call(C_math_of_reals, .Generic, x),
+  Math = if (...length() == 0) .Call(C_math, .Generic, x),
   "%*%" = if (inherits(x, "gpuarray")) .Call(C_product, x, y, FALSE, FALSE),
   "[" = .Call(C_extract, x, .External2(C_subscripts, omitted), FALSE, drop),
   "[[" = if (missing(exact)) .Call(C_element, x, .External2(C_subscripts, omitted), FALSE),
@@ -17,6 +17,10 @@ first_attempts <- alist(
   is.infinite = .Call(C_test_elements, "is.infinite", x),
   "dim<-" = .Call(C_reshape, x, value),
   t = .Call(C_t, x),
+  mean = if (...length() == 0 && are_operands(x)) reduce(x, "mean"),
+  as.matrix = if ((n <- unshaped_length(x)) > 0) relabel(x, list(dim = c(check_extent(n, "length"), 1))),
+  rev = if ((n <- unshaped_length(x)) > 0) slice(x, n, n, -1),
+  diff = if (...length() == 0 && (n <- unshaped_length(x)) > 1) map("-", slice(x, 2, n - 1), slice(x, 1, n - 1)),
   c = .Call(C_combine, list(...)),
   cbind = if (missing(deparse.level)) {
     .Call(C_bind, list(...), substitute(list(...)), parent.frame()$deparse.level, FALSE)
@@ -27,6 +31,12 @@ first_attempts <- alist(
 )
 
 # The rest are implementations for the method table, or parts of them.
+
+# The length of plain numbers that have no names and no `dim`, and otherwise 0.
+unshaped_length <- function(x) .Call(C_unshaped_length, x)
+
+# NULL unless `fun` is an arithmetic operator, and both are such numbers.
+outer_arithmetic <- function(x, y, fun) .Call(C_outer, x, y, fun)
 
 unary_operator <- function(.name, e1) .Call(C_unary_operator, .name, e1)
 

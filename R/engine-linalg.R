@@ -34,8 +34,10 @@ singular_triplets <- function(x, nu, nv, slack) .Call(C_svd, x, nu, nv, slack)
 
 eigenpairs <- function(x, symmetric, with_vectors) .Call(C_eigen, x, symmetric, with_vectors)
 
+have_shapes <- function(operands, shapes) .Call(C_have_shapes, operands, shapes)
+
 # These three write in place. `name` is what the user calls `target`.
-call_blas <- function(routine, a, b, target, name, call) .Call(C_blas, routine, a, b, target, name, call)
+call_blas <- function(routine, operands, shapes, settings) .Call(C_blas, routine, operands, shapes, settings)
 
 # target <- alpha values + target, or with no `alpha` a copy, or with no `values` a scaling.
 overwrite <- function(target, name, values, alpha = NULL) {

@@ -24,7 +24,8 @@ elementwise_rows <- function() {
     rows_for("ifelse", "mask", choose_elements, host = choose_on_host),
     rows_for(c("pmin", "pmax"), "mask", parallel_extreme, classes = any_device_class),
     do.call(c, lapply(distribution_names, function(name) {
-      rows_for(name, "mask", apply_distribution, device = distribution_arguments(name), home = "stats")
+      dense <- as.name(device_name(name))
+      do.call(rows_for, list(name, "mask", dense, device = distribution_arguments(name), home = "stats"))
     })),
     rows_for("sweep", "mask", sweep_margin, device = c("x", "STATS")),
     rows_for(c("outer", "%o%"), "mask", outer_product, device = c("X", "Y")),

@@ -25,9 +25,6 @@ largest_line_sum <- function(x, by_row) .Call(C_largest_line_sum, x, by_row)
 # With no `y`, the lower triangle for `x` with itself.
 distances <- function(metric, x, y = NULL) .Call(C_distances, metric, x, y)
 
-# As cumsum() and its kin.
-accumulate <- function(x, reducer) .Call(C_scan, x, reducer)
-
 true_positions <- function(mask) .Call(C_which, mask)
 
 first_true <- function(mask) host_vector(take(true_positions(mask), 1))
@@ -43,8 +40,8 @@ sort_values <- function(x, decreasing = FALSE) .Call(C_sort, x, decreasing)
 # Stable, with the missing values last.
 order_values <- function(x, decreasing) .Call(C_order, x, decreasing)
 
-# A list of that ascending `order`, and of `keys` that change where the values in that order do.
-order_with_keys <- function(x) .Call(C_order_with_keys, x)
+# Sorts rows by their `group`, of which none is missing. See cm_groups in src/graph/order.h for the result.
+group_rows <- function(group) .Call(C_group_rows, group)
 
 # The values that these increasing ranks would have, with the missing values last. NULL for too many ranks.
 select_ranks <- function(x, ranks) .Call(C_order_statistics, x, as.double(ranks))

@@ -101,6 +101,7 @@ condgpu <- function(x) {
 #' @export
 tracegpu <- function(x) {
   a <- check_operand(x)
-  if (NROW(a) != NCOL(a) || length(dim(a)) > 2) abort("'x' must be a square matrix, not ", shape_text(a))
-  reduce(if (is_dense(a)) select(a, diagonal_layout(c(NROW(a), NCOL(a)))) else diag(as.matrix(a)), "sum")
+  if (!have_shapes(list(a), "nn")) abort("'x' must be a square matrix, not ", shape_text(a))
+  n <- NROW(a)
+  reduce(if (is_dense(a)) slice(a, 1, n, n + 1) else diag(as.matrix(a)), "sum")
 }

@@ -101,17 +101,13 @@ upper_factor <- function(qr, complete = FALSE, ...) {
   with_attributes(upper_triangle(r), all_but_shape(r))
 }
 
-rectangular_diagonal <- function(values, dim, type) {
-  map("ifelse", below_diagonal(dim) == 0, by_column(cast(values, type), dim[[1]]), 0, attributes = list(dim = dim))
-}
-
 orthogonal_factor <- function(qr, complete = FALSE, Dvec) {
   dim <- c(nrow(qr$qr), if (check_flag(complete)) nrow(qr$qr) else min(dim(qr$qr)))
   if (missing(Dvec)) Dvec <- rep(1, dim[[2]])
   if (!are_operands(Dvec) || length(Dvec) < dim[[2]] || !all_finite(Dvec)) {
     return(NULL)
   }
-  multiply_by_q(qr, rectangular_diagonal(slice(Dvec, 1, dim[[2]]), dim, real_type(qr$qr)), FALSE)
+  multiply_by_q(qr, diagonal_matrix(cast(slice(Dvec, 1, dim[[2]]), real_type(qr$qr)), dim), FALSE)
 }
 
 rebuild_from_qr <- function(qr, complete = FALSE, ncol) {
@@ -124,7 +120,7 @@ rebuild_from_qr <- function(qr, complete = FALSE, ncol) {
   if (width <= p) {
     r <- r[, seq_len(width), drop = FALSE]
   } else {
-    padded <- rectangular_diagonal(rep(1, width), c(extents[[1]], width), real_type(r))
+    padded <- diagonal_matrix(cast(1, real_type(r)), c(extents[[1]], width))
     r <- with_attributes(assign_at(padded, layout(length(r), 1), r), shape_of(padded))
   }
   out <- multiply_by_q(qr, r, FALSE)

@@ -27,39 +27,33 @@ is_unit <- function(diagmode) decode_mode(diagmode, "diagmode", list(c("non-unit
 
 is_right <- function(sidemode) decode_mode(sidemode, "sidemode", list(c("left", "L"), c("right", "R")))
 
-# The rows and columns of an operand, or of its transpose. A plain vector is a column.
-matrix_shape <- function(x, transposed = FALSE, name = deparse(substitute(x))) {
-  dim <- attr(x, "dim", TRUE)
-  if (length(dim) > 2) abort("'", name, "' must be a matrix or a vector, not ", shape_text(x))
-  shape <- as.double(if (length(dim) == 2) dim else c(vector_length(x, name), 1))
-  if (transposed) shape[2:1] else shape
+# `shapes` has two characters for each of the named `operands`: its rows and its columns, as letters from k to n
+# that stand for the same extents throughout. Columns of 1 ask for a vector, which may also be a row. A plain
+# vector is one column. `hint` is evaluated only for the message.
+check_shapes <- function(operands, shapes, hint = NULL) {
+  if (!have_shapes(operands, shapes)) refuse_shapes(operands, shapes, hint)
 }
 
-# A vector may be a row or a column.
-vector_length <- function(x, name = deparse(substitute(x))) {
-  length <- length(x)
-  if (sum(attr(x, "dim", TRUE) != 1) > 1) abort("'", name, "' must be a vector, not ", shape_text(x))
-  if (length > .Machine$integer.max) check_extent(length, name) else as.double(length)
-}
-
-# `...` are the operands to describe, by name.
-check_conformable <- function(fits, ..., hint = NULL) {
-  if (!all(fits)) {
-    shapes <- vapply(list(...), shape_text, "")
-    abort("non-conformable arguments: ", paste0("'", ...names(), "' is ", shapes, collapse = ", "), hint)
+refuse_shapes <- function(operands, shapes, hint) {
+  for (k in seq_along(operands)) {
+    name <- names(operands)[[k]]
+    is_vector <- endsWith(shapes[[k]], "1")
+    check_extent(if (is_vector) length(operands[[k]]) else NROW(operands[[k]]), name)
+    if (!have_shapes(operands[k], if (is_vector) "m1" else "mn")) {
+      abort("'", name, "' must be ", if (!is_vector) "a matrix or ", "a vector, not ", shape_text(operands[[k]]))
+    }
   }
+  refuse_operands(operands, hint)
 }
 
-# Runs a routine of src/runtime/backend.h, which writes `target`, known to the user as `name`.
-run_blas <- function(routine, name, a, b, target, a_shape = matrix_shape(a),
-                     b_shape = if (is.null(b)) a_shape else matrix_shape(b),
-                     target_shape = matrix_shape(target), m = target_shape[[1]],
-                     n = target_shape[[2]], k = 0, ku = 0, alpha = 1, beta = 0, trans_a = FALSE,
-                     trans_b = FALSE, upper = FALSE, unit = FALSE, right = FALSE) {
-  call <- list(
-    a_shape = a_shape, b_shape = b_shape, c_shape = target_shape, m = m, n = n, k = k, ku = ku,
-    alpha = check_number(alpha), beta = check_number(beta), trans_a = trans_a, trans_b = trans_b, upper = upper,
-    unit = unit, right = right
-  )
-  invisible(call_blas(routine, a, b, target, name, call))
+refuse_operands <- function(operands, hint = NULL) {
+  texts <- paste0("'", names(operands), "' is ", vapply(operands, shape_text, ""))
+  abort("non-conformable arguments: ", toString(texts), hint)
+}
+
+# Runs a routine of src/runtime/backend.h, which writes the last operand. Its sizes m, n and k are those of the
+# `shapes`, and `...` are its other settings.
+run_blas <- function(routine, operands, shapes, ..., hint = NULL) {
+  out <- call_blas(routine, operands, shapes, list(...))
+  if (is.null(out)) refuse_shapes(operands, shapes, hint) else invisible(out)
 }

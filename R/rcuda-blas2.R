@@ -46,76 +46,60 @@
 #' @name blas2
 NULL
 
-# y <- alpha op(A) x + beta y, once the shapes are checked.
-update_vector <- function(routine, a, x, y, ...) {
-  run_blas(routine, "y", a, x, y, b_shape = c(length(x), 1), target_shape = c(length(y), 1), ...)
+# y <- alpha op(A) x + beta y
+update_vector <- function(routine, A, x, y, shapes, alpha, beta, ...) {
+  operands <- list(A = check_operand(A), x = check_operand(x), y = y)
+  run_blas(routine, operands, shapes, alpha = check_number(alpha), beta = check_number(beta), ...)
 }
 
-check_band <- function(a, diagonals, columns) {
-  shape <- matrix_shape(a, name = "A")
-  if (shape[[1]] < diagonals || shape[[2]] != columns) {
+# Returns the operand.
+check_band <- function(A, diagonals, columns) {
+  A <- check_operand(A)
+  if (NROW(A) < diagonals || NCOL(A) != columns) {
     abort(
-      "'A' is ", shape_text(a), ", but band storage needs ", count_text(columns),
+      "'A' is ", shape_text(A), ", but band storage needs ", count_text(columns),
       " columns and at least ", count_text(diagonals), " rows"
     )
   }
+  A
 }
 
 #' @rdname blas2
 #' @export
 gemvgpu <- function(trans = 1, alpha = 1, A, x, beta = 0, y) {
-  A <- check_operand(A)
-  x <- check_operand(x)
   transposed <- is_transposed(trans)
-  check_conformable(matrix_shape(A, transposed) == c(vector_length(y), vector_length(x)), A = A, x = x, y = y)
-  update_vector("gemm", A, x, y, alpha = alpha, beta = beta, trans_a = transposed)
+  update_vector("gemm", A, x, y, c(if (transposed) "km" else "mk", "k1", "m1"), alpha, beta, trans_a = transposed)
 }
 
 #' @rdname blas2
 #' @export
 gbmvgpu <- function(trans = 1, kl, ku, alpha = 1, A, x, beta = 0, y) {
-  A <- check_operand(A)
   x <- check_operand(x)
   transposed <- is_transposed(trans)
-  shape <- c(vector_length(y), vector_length(x))[if (transposed) 2:1 else 1:2]
-  check_band(A, check_extent(kl) + check_extent(ku) + 1, shape[[2]])
-  update_vector(
-    "gbmv", A, x, y,
-    m = shape[[1]], n = shape[[2]], k = kl, ku = ku, alpha = alpha, beta = beta, trans_a = transposed
-  )
+  A <- check_band(A, check_extent(kl) + check_extent(ku) + 1, length(if (transposed) y else x))
+  shapes <- c("ln", if (transposed) c("m1", "n1") else c("n1", "m1"))
+  update_vector("gbmv", A, x, y, shapes, alpha, beta, k = kl, ku = ku, trans_a = transposed)
 }
 
 #' @rdname blas2
 #' @export
 symvgpu <- function(fillmode = 1, alpha = 1, A, x, beta = 0, y) {
-  A <- check_operand(A)
-  x <- check_operand(x)
-  check_conformable(c(matrix_shape(A), vector_length(x)) == vector_length(y), A = A, x = x, y = y)
-  update_vector("symv", A, x, y, alpha = alpha, beta = beta, upper = is_upper(fillmode))
+  update_vector("symv", A, x, y, c("mm", "m1", "m1"), alpha, beta, upper = is_upper(fillmode))
 }
 
 #' @rdname blas2
 #' @export
 sbmvgpu <- function(fillmode = 1, k, alpha = 1, A, x, beta = 0, y) {
-  A <- check_operand(A)
-  x <- check_operand(x)
-  check_conformable(vector_length(x) == vector_length(y), x = x, y = y)
-  check_band(A, check_extent(k) + 1, length(x))
-  update_vector("sbmv", A, x, y, k = k, alpha = alpha, beta = beta, upper = is_upper(fillmode))
+  A <- check_band(A, check_extent(k) + 1, length(y))
+  update_vector("sbmv", A, x, y, c("lm", "m1", "m1"), alpha, beta, k = k, upper = is_upper(fillmode))
 }
 
-apply_triangle <- function(routine, fillmode, trans, diagmode, A, x, k = 0) {
-  A <- check_operand(A)
-  n <- vector_length(x)
-  if (startsWith(routine, "tb")) {
-    check_band(A, check_extent(k) + 1, n)
-  } else {
-    check_conformable(matrix_shape(A) == n, A = A, x = x)
-  }
+# `k` is NULL unless the triangle is in band storage.
+apply_triangle <- function(routine, fillmode, trans, diagmode, A, x, k = NULL) {
+  A <- if (is.null(k)) check_operand(A) else check_band(A, k + 1, length(x))
   run_blas(
-    routine, "x", A, NULL, x,
-    target_shape = c(n, 1), k = k, trans_a = is_transposed(trans), upper = is_upper(fillmode),
-    unit = is_unit(diagmode)
+    routine, list(A = A, x = x), c(if (is.null(k)) "mm" else "lm", "m1"),
+    k = k, trans_a = is_transposed(trans), upper = is_upper(fillmode), unit = is_unit(diagmode)
   )
 }
 
@@ -123,8 +107,8 @@ apply_triangle <- function(routine, fillmode, trans, diagmode, A, x, k = 0) {
 #' @export
 trmvgpu <- function(fillmode = 1, trans = 1, diagmode = 1, A, x) {
   A <- check_operand(A)
-  shape <- matrix_shape(A)
-  check_conformable(shape == vector_length(x), A = A, x = x)
+  check_shapes(list(A = A, x = x), c("mm", "m1"))
+  shape <- rep.int(length(x), 2)
   # One fused pass takes a fifth of the time of cuBLAS's trmv.
   depth <- below_diagonal(shape)
   by_row <- !is_transposed(trans)
@@ -143,37 +127,35 @@ trsvgpu <- function(fillmode = 1, trans = 1, diagmode = 1, A, x) {
 #' @rdname blas2
 #' @export
 tbmvgpu <- function(fillmode = 1, trans = 1, diagmode = 1, k, A, x) {
-  apply_triangle("tbmv", fillmode, trans, diagmode, A, x, k)
+  apply_triangle("tbmv", fillmode, trans, diagmode, A, x, check_extent(k))
 }
 
 #' @rdname blas2
 #' @export
 tbsvgpu <- function(fillmode = 1, trans = 1, diagmode = 1, k, A, x) {
-  apply_triangle("tbsv", fillmode, trans, diagmode, A, x, k)
-}
-
-# The rank-one updates are level-3 updates with one column.
-add_outer <- function(routine, x, y, A, ...) {
-  x <- check_operand(x)
-  y <- check_operand(y)
-  lengths <- c(vector_length(x), vector_length(y))
-  square <- routine == "gemm" || lengths[[1]] == lengths[[2]]
-  check_conformable(square && all(matrix_shape(A) == lengths), x = x, y = y, A = A)
-  run_blas(routine, "A", x, y, A, c(lengths[[1]], 1), c(lengths[[2]], 1), k = 1, beta = 1, ...)
+  apply_triangle("tbsv", fillmode, trans, diagmode, A, x, check_extent(k))
 }
 
 #' @rdname blas2
 #' @export
-gergpu <- function(alpha = 1, x, y, A) add_outer("gemm", x, y, A, alpha = alpha, trans_b = TRUE)
+gergpu <- function(alpha = 1, x, y, A) {
+  operands <- list(x = check_operand(x), y = check_operand(y), A = A)
+  run_blas("gemm", operands, c("m1", "n1", "mn"), alpha = check_number(alpha), beta = 1, trans_b = TRUE)
+}
+
+# The symmetric rank-one updates are level-3 updates with one column.
+add_outer <- function(routine, operands, shapes, fillmode, alpha) {
+  run_blas(routine, operands, shapes, k = 1, alpha = check_number(alpha), beta = 1, upper = is_upper(fillmode))
+}
 
 #' @rdname blas2
 #' @export
 syrgpu <- function(fillmode = 1, alpha = 1, x, A) {
-  add_outer("syrk", x, x, A, alpha = alpha, upper = is_upper(fillmode))
+  add_outer("syrk", list(x = check_operand(x), A = A), c("n1", "nn"), fillmode, alpha)
 }
 
 #' @rdname blas2
 #' @export
 syr2gpu <- function(fillmode = 1, alpha = 1, x, y, A) {
-  add_outer("syr2k", x, y, A, alpha = alpha, upper = is_upper(fillmode))
+  add_outer("syr2k", list(x = check_operand(x), y = check_operand(y), A = A), c("n1", "n1", "nn"), fillmode, alpha)
 }

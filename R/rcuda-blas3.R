@@ -34,14 +34,13 @@ NULL
 #' @rdname blas3
 #' @export
 gemmgpu <- function(transa = 1, transb = 1, alpha = 1, A, B, beta = 0, C) {
-  A <- check_operand(A)
-  B <- check_operand(B)
   trans_a <- is_transposed(transa)
   trans_b <- is_transposed(transb)
-  left <- matrix_shape(A, trans_a)
-  right <- matrix_shape(B, trans_b)
-  check_conformable(c(left, right[[2]]) == c(NROW(C), right[[1]], NCOL(C)), A = A, B = B, C = C)
-  run_blas("gemm", "C", A, B, C, alpha = alpha, beta = beta, trans_a = trans_a, trans_b = trans_b)
+  run_blas(
+    "gemm", list(A = check_operand(A), B = check_operand(B), C = C),
+    c(if (trans_a) "km" else "mk", if (trans_b) "nk" else "kn", "mn"),
+    alpha = check_number(alpha), beta = check_number(beta), trans_a = trans_a, trans_b = trans_b
+  )
 }
 
 #' @rdname blas3
@@ -51,10 +50,11 @@ geamgpu <- function(transa = 1, transb = 1, alpha = 1, A, B, beta = 0, C) {
   B <- check_operand(B)
   trans_a <- is_transposed(transa)
   trans_b <- is_transposed(transb)
-  check_conformable(c(matrix_shape(A, trans_a), matrix_shape(B, trans_b)) == matrix_shape(C), A = A, B = B, C = C)
+  check_shapes(list(A = A, B = B, C = C), c("mn", "nm")[1 + c(trans_a, trans_b, FALSE)])
+  beta <- check_number(beta)
   term <- function(factor, x, transposed) map("*", factor, if (transposed) transpose(x, NROW(x)) else x)
   values <- term(check_number(alpha), A, trans_a)
-  if (!identical(check_number(beta), 0)) values <- map("+", values, term(check_number(beta), B, trans_b))
+  if (!identical(beta, 0)) values <- map("+", values, term(beta, B, trans_b))
   overwrite(C, "C", values)
 }
 
@@ -64,74 +64,67 @@ dgmmgpu <- function(sidemode = 1, A, x, C) {
   A <- check_operand(A)
   x <- check_operand(x)
   by_row <- is_right(sidemode)
-  shape <- matrix_shape(A)
-  check_conformable(c(matrix_shape(C), vector_length(x)) == c(shape, shape[[2 - by_row]]), A = A, x = x, C = C)
-  overwrite(C, "C", map("*", as_real(A), select(x, layout(shape, c(by_row, !by_row)))))
+  check_shapes(list(A = A, x = x, C = C), c("mn", if (by_row) "m1" else "n1", "mn"))
+  overwrite(C, "C", map("*", as_real(A), if (by_row) x else by_column(x, NROW(A))))
 }
 
-# Returns whether the square `A` stands on the right of `B`. `C` has the shape of `B`.
-check_side <- function(sidemode, A, B, C = B) {
+# For a routine whose square `A` stands on one side of `B`. Any `C` has the shape of `B`.
+run_on_side <- function(routine, sidemode, operands, ...) {
   right <- is_right(sidemode)
-  fits_on <- function(right) all(matrix_shape(A) == matrix_shape(B)[[1 + right]])
-  hint <- if (!fits_on(right) && fits_on(!right)) {
-    paste0(". They fit sidemode = ", 2 - right, ": 1 puts 'A' on the left, where RCUDA put it on the right")
+  shapes_on <- function(right) c(if (right) "nn" else "mm", "mn", "mn")
+  hint <- function() {
+    if (have_shapes(operands, shapes_on(!right))) {
+      paste0(". They fit sidemode = ", 2 - right, ": 1 puts 'A' on the left, where RCUDA put it on the right")
+    }
   }
-  check_conformable(fits_on(right), A = A, B = B, hint = hint)
-  check_conformable(matrix_shape(B) == matrix_shape(C), B = B, C = C)
-  right
+  run_blas(routine, operands, shapes_on(right), right = right, ..., hint = hint())
 }
 
 #' @rdname blas3
 #' @export
 symmgpu <- function(sidemode = 1, fillmode = 1, alpha = 1, A, B, beta = 0, C) {
-  A <- check_operand(A)
-  B <- check_operand(B)
-  right <- check_side(sidemode, A, B, C)
-  run_blas("symm", "C", A, B, C, alpha = alpha, beta = beta, upper = is_upper(fillmode), right = right)
+  run_on_side(
+    "symm", sidemode, list(A = check_operand(A), B = check_operand(B), C = C),
+    alpha = check_number(alpha), beta = check_number(beta), upper = is_upper(fillmode)
+  )
 }
 
-apply_triangle_to <- function(routine, sidemode, fillmode, trans, diagmode, alpha, A, B, C, name) {
-  A <- check_operand(A)
-  right <- check_side(sidemode, A, B, C)
-  run_blas(
-    routine, name, A, if (routine == "trmm") B, C,
-    alpha = alpha, trans_a = is_transposed(trans), upper = is_upper(fillmode),
-    unit = is_unit(diagmode), right = right
+apply_triangle_to <- function(routine, sidemode, fillmode, trans, diagmode, alpha, operands) {
+  run_on_side(
+    routine, sidemode, operands,
+    alpha = check_number(alpha), trans_a = is_transposed(trans), upper = is_upper(fillmode), unit = is_unit(diagmode)
   )
 }
 
 #' @rdname blas3
 #' @export
 trmmgpu <- function(sidemode = 1, fillmode = 1, trans = 1, diagmode = 1, alpha = 1, A, B, C) {
-  apply_triangle_to("trmm", sidemode, fillmode, trans, diagmode, alpha, A, check_operand(B), C, "C")
+  operands <- list(A = check_operand(A), B = check_operand(B), C = C)
+  apply_triangle_to("trmm", sidemode, fillmode, trans, diagmode, alpha, operands)
 }
 
 #' @rdname blas3
 #' @export
 trsmgpu <- function(sidemode = 1, fillmode = 1, trans = 1, diagmode = 1, alpha = 1, A, B) {
-  apply_triangle_to("trsm", sidemode, fillmode, trans, diagmode, alpha, A, B, B, "B")
+  apply_triangle_to("trsm", sidemode, fillmode, trans, diagmode, alpha, list(A = check_operand(A), B = B))
 }
 
-update_triangle <- function(routine, fillmode, trans, alpha, A, B, beta, C) {
-  A <- check_operand(A)
+update_triangle <- function(routine, fillmode, trans, alpha, factors, beta, C) {
   transposed <- is_transposed(trans)
-  shape <- matrix_shape(A, transposed)
-  check_conformable(matrix_shape(C) == shape[[1]], A = A, C = C)
-  if (!is.null(B)) check_conformable(matrix_shape(A) == matrix_shape(B), A = A, B = B)
   run_blas(
-    routine, "C", A, B, C,
-    k = shape[[2]], alpha = alpha, beta = beta, trans_a = transposed, upper = is_upper(fillmode)
+    routine, c(factors, list(C = C)), c(rep.int(if (transposed) "kn" else "nk", length(factors)), "nn"),
+    alpha = check_number(alpha), beta = check_number(beta), trans_a = transposed, upper = is_upper(fillmode)
   )
 }
 
 #' @rdname blas3
 #' @export
 syrkgpu <- function(fillmode = 1, trans = 1, alpha = 1, A, beta = 0, C) {
-  update_triangle("syrk", fillmode, trans, alpha, A, NULL, beta, C)
+  update_triangle("syrk", fillmode, trans, alpha, list(A = check_operand(A)), beta, C)
 }
 
 #' @rdname blas3
 #' @export
 syr2kgpu <- function(fillmode = 1, trans = 1, alpha = 1, A, B, beta = 0, C) {
-  update_triangle("syr2k", fillmode, trans, alpha, A, check_operand(B), beta, C)
+  update_triangle("syr2k", fillmode, trans, alpha, list(A = check_operand(A), B = check_operand(B)), beta, C)
 }

@@ -67,9 +67,9 @@ dividegpu <- operator_of_pair("/")
 #' @export
 betagpu <- function(x, y) {
   extended_beta <- function(a, b) {
-    a <- bare(a)
-    b <- bare(b)
-    map("ifelse", a < 0 | b < 0, gamma(a) / gamma(a + b) * gamma(b), beta(a, b))
+    gamma_of <- function(x) map("gamma", x)
+    by_gammas <- map("*", map("/", gamma_of(a), gamma_of(map("+", a, b))), gamma_of(b))
+    map("ifelse", map("<", map("pmin", a, b), 0), by_gammas, map("beta", a, b))
   }
   map_pair(extended_beta, x, y, shape_of_x = TRUE)
 }
@@ -112,23 +112,23 @@ dnormgpu <- function(input, mean = 0, sd = 1) {
   if (!all(lengths(list(mean, sd)) %in% c(1, n))) {
     abort("'mean' and 'sd' must have length 1 or ", count_text(n), ", the length of 'input'")
   }
-  map_input("dnorm", input, mean, sd, distribution_options())
+  map_input("dnorm", input, mean, sd, plain_options)
 }
 
 #' @rdname named
 #' @export
-pnormgpu <- function(input) map_input("pnorm", input, 0, 1, distribution_options())
+pnormgpu <- function(input) map_input("pnorm", input, 0, 1, plain_options)
 
 #' @rdname named
 #' @export
 dgammagpu <- function(input, k = 1, theta = 1) {
-  map_input("dgamma", input, check_number(k), check_number(theta), distribution_options())
+  map_input("dgamma", input, check_number(k), check_number(theta), plain_options)
 }
 
 #' @rdname named
 #' @export
 dbetagpu <- function(input, k = 1, theta = 1) {
-  map_input("dbeta", input, check_number(k), check_number(theta), distribution_options())
+  map_input("dbeta", input, check_number(k), check_number(theta), plain_options)
 }
 
 #' @rdname named
@@ -147,11 +147,11 @@ vargpu <- function(x) variance_of(check_operand(x))
 #' @export
 subsetgpu <- function(input, index) {
   x <- real_operand(input)
-  if (!is.numeric(index) || !are_operands(index) || anyNA(index) ||
-        length(index) > 0 && (min(index) < 1 || max(index) >= length(x) + 1)) {
+  limits <- if (!is.numeric(index) || !are_operands(index)) NA else if (length(index) > 0) range(index)
+  if (!isTRUE(all(limits >= 1 & limits < length(x) + 1))) {
     abort("'index' must hold positions from 1 to ", count_text(length(x)))
   }
-  placed_like(stored(take(x, map("trunc", index))), input, index)
+  placed_like(stored(take(x, if (is.integer(index)) index else map("trunc", index))), input, index)
 }
 
 #' @rdname named
@@ -159,8 +159,7 @@ subsetgpu <- function(input, index) {
 mvgpu <- function(X, y) {
   a <- real_operand(X, "X")
   x <- check_operand(y)
-  shape <- matrix_shape(a, name = "X")
-  check_conformable(shape[[2]] == vector_length(x, "y"), X = a, y = x)
+  check_shapes(list(X = a, y = x), c("mn", "n1"))
   out <- matrix_product(as_matrix(a), relabel(x, list(dim = c(length(x), 1))))
   placed_like(bare(out), X, y)
 }

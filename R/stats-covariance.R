@@ -162,14 +162,15 @@ column_ranks <- function(x) {
 }
 
 covariance_to_correlation <- function(V) {
-  if (!is.numeric(V) || !is.matrix(V) || nrow(V) != ncol(V)) {
+  dim <- dim(V)
+  if (is.logical(V) || length(dim) != 2 || dim[[1]] != dim[[2]]) {
     return(NULL)
   }
-  scales <- stored(sqrt(1 / diag(V, names = FALSE)))
-  if (length(V) > 0 && !all_finite(scales)) {
+  scales <- stored(map("sqrt", map("/", 1, slice(V, 1, dim[[1]], dim[[1]] + 1))))
+  scaled <- map("*", map("*", scales, V), by_column(scales, dim[[1]]))
+  out <- stored(map("ifelse", below_diagonal(dim), scaled, 1, attributes = attributes(V)))
+  if (!all_finite(scales)) {
     warning("diag(V) had non-positive or NA entries; the non-finite result may be dubious", call. = FALSE)
   }
-  out <- scales * V * by_column(scales, nrow(V))
-  diag(out) <- 1
   out
 }

@@ -1,31 +1,22 @@
 # Sums by group.
 
-# Sorts the rows by their `group`, a device vector with none missing. Returns their `order`, the positions
-# in it at which each group `starts` and the last ends, and the `first` row of each.
-group_rows <- function(group) {
-  sorted <- order_with_keys(group)
-  changes <- differs_from_next(sorted$keys)
-  # The smallest integer's key is NA, which differs from all but itself.
-  if (is.integer(sorted$keys)) changes <- changes & !is.na(slice(sorted$keys, 2, length(changes)))
-  starts <- true_positions(concatenate(list(TRUE, changes, TRUE)))
-  list(order = sorted$order, starts = starts, first = take(sorted$order, slice(starts, 1, length(starts) - 1)))
-}
-
 sum_by_group <- function(x, group, reorder = TRUE, na.rm = FALSE, ...) {
-  if (!is.numeric(x) || length(x) == 0 || length(dim(x)) > 2 || NROW(x) >= .Machine$integer.max) {
+  extents <- extents_of(x)
+  if (is.logical(x) || any(extents == 0) || length(extents) > 2 || extents[[1]] >= .Machine$integer.max) {
     return(NULL)
   }
-  if (length(group) != NROW(x)) abort("incorrect length for 'group': ", length(group), " for ", shape_text(x))
+  if (length(group) != extents[[1]]) abort("incorrect length for 'group': ", length(group), " for ", shape_text(x))
   groups <- labelled_groups(group)
   labels <- groups$labels
-  shape <- c(length(labels), NCOL(x))
-  sums <- with_attributes(cast(group_sums(x, groups, check_flag(na.rm)), storage_type(x)), list(dim = shape))
+  shape <- c(length(labels), prod(extents[-1]))
+  sums <- cast(group_sums(x, groups, check_flag(na.rm)), storage_type(x))
   if (!check_flag(reorder)) {
     as_met <- order(host_vector(groups$first))
-    sums <- sums[as_met, , drop = FALSE]
+    sums <- bare(with_attributes(sums, list(dim = shape))[as_met, , drop = FALSE])
     labels <- labels[as_met]
   }
-  with_attributes(bare(sums), list(dim = shape, dimnames = list(as.character(labels), if (is.matrix(x)) colnames(x))))
+  columns <- if (length(extents) == 2) dimnames(x)[[2]]
+  with_attributes(sums, list(dim = shape, dimnames = list(as.character(labels), columns)))
 }
 
 # As group_rows(), for any kind of group, and with their sorted `labels`.

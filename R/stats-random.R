@@ -70,11 +70,12 @@ check_parameter <- function(x, n, domain = "finite", name = deparse(substitute(x
     force(name)
     x <- check_operand(x, name)
   }
-  limits <- if (length(x) == 1) rep.int(as.double(x), 2) else if (length(x) > 1) range(x) else NA
+  count <- length(x)
+  limits <- if (count == 1) rep.int(as.double(x), 2) else if (count > 1) range(x) else NA
   if (!all(is.finite(limits)) || !parameter_domains[[domain]](limits[[1]], limits[[2]])) {
     abort("'", name, "' must have at least one value, and all must be ", domain)
   }
-  if (length(x) == 1) limits[[1]] else slice(cast(x, "double"), 1, min(length(x), n))
+  if (count == 1) limits[[1]] else slice(cast(x, "double"), 1, min(count, n))
 }
 
 check_positive <- function(x, n, name = deparse(substitute(x))) {
@@ -170,8 +171,9 @@ rbetagpu <- function(n, alpha = 1, beta = 1, seed = NULL, type = "double") {
   n <- draw_count(n)
   key <- random_key(seed)
   # Two shapes of zero give 0 or 1 with equal chances, as tiny ones do.
-  first <- draw("log gamma", "beta 1", n, key, pmax(check_not_negative(alpha, n), 1e-300))
-  second <- draw("log gamma", "beta 2", n, key, pmax(check_not_negative(beta, n), 1e-300))
+  above_zero <- function(shape) if (is_dense(shape)) pmax(shape, 1e-300) else max(shape, 1e-300)
+  first <- draw("log gamma", "beta 1", n, key, above_zero(check_not_negative(alpha, n)))
+  second <- draw("log gamma", "beta 2", n, key, above_zero(check_not_negative(beta, n)))
   cast(exp(plogis(first - second, log.p = TRUE)), check_draw_type(type))
 }
 
@@ -213,7 +215,7 @@ rmvnormgpu <- function(n, mean, sigma, seed = NULL, type = "double") {
   n <- check_extent(draw_count(n), "n")
   root <- covariance_root(as_matrix(check_operand(sigma)))
   shape <- c(n, ncol(root))
-  check_conformable(length(mean) %in% c(1, shape[[2]]), mean = mean, sigma = root)
+  if (!length(mean) %in% c(1, shape[[2]])) refuse_operands(list(mean = mean, sigma = root))
   labels <- if (length(names(mean)) == shape[[2]]) names(mean) else colnames(sigma)
   centre <- by_column(recycle(check_parameter(mean, Inf), shape[[2]]), n)
   standard <- draw("normal", "multivariate normal", prod(shape), random_key(seed))

@@ -1,9 +1,9 @@
 # What runs once all the other files are loaded, and when the package is loaded or attached.
 
+list2env(stats::setNames(lapply(distribution_names, distribution_function), device_name(distribution_names)), topenv())
+
 #' @evalNamespace asNamespace("cudamatrix")$namespace_directives()
 method_table <- make_method_table()
-
-distribution_functions <- list2env(sapply(distribution_names, distribution_function))
 
 define_methods(topenv())
 max.col <- with_dots(max.col)

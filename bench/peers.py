@@ -25,6 +25,8 @@ from peer_libraries import LOADERS, Names
 from peer_programs import FLOATING_NAMES, input_makers, programs
 
 COMPILING_THREADS = 4
+# The driver clears the memory that it gets back, which slows kernels meanwhile.
+CLEARING_SECONDS = 0.03
 # Inside a compiled function these would move nothing.
 TRANSFERS = re.compile(r"\b(up|down)load\(")
 
@@ -129,18 +131,20 @@ def prepare_group(group: Group) -> None:
             pool.submit(prepare, group, trial, group.arguments(trial.code, made))
 
 
-def has_enough(times: list[float], patience: float) -> bool:
-    return len(times) >= 15 or sum(times) > (patience if len(times) < 3 else 0.01)
+def seconds_of(run: Callable[[], None]) -> float:
+    start = time.perf_counter()
+    run()
+    return time.perf_counter() - start
 
 
 def median_ms(run: Callable[[], None], patience: float) -> float:
     """With the call that prepared it, the warm-up is two."""
-    run()
-    times: list[float] = []
-    while not has_enough(times, patience):
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
+    warm = seconds_of(run)
+    times = [seconds_of(run)]
+    while len(times) < 3 and len(times) * min(warm, *times) < patience:
+        times.append(seconds_of(run))
+    while 3 <= len(times) < 15 and sum(times) < 0.01:
+        times.append(seconds_of(run))
     return 1000 * statistics.median(times)
 
 
@@ -171,6 +175,7 @@ def main(peer: str, orders: str, ready: str, times: str) -> None:
     for group in groups:
         time_group(group, Path(times))
         group.names["release"]()
+        time.sleep(CLEARING_SECONDS)
 
 
 if __name__ == "__main__":

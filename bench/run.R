@@ -37,12 +37,19 @@ is_right <- function(trial, frame, expected) {
   isTRUE(eval(trial$holds, list(out = out, near = near_in(trial$type)), frame))
 }
 
+# No case may gain from the pool that another has grown. The driver clears what it gets back in the background, which
+# slows any kernel by an eighth meanwhile.
+empty_pool <- function(collect, cleared_per_second = 3e11) {
+  before <- gpustats()$bytes_held
+  collect()
+  Sys.sleep(max(before - gpustats()$bytes_held, 0) / cleared_per_second)
+}
+
 measure <- function(trial, frame, expected) {
   code <- compiler::compile(timed_code(trial))
   own <- trial_frame(trial, inputs, frame)
   mget(inputs_named_in(trial$call, trial, inputs), frame)
-  # This gives idle memory back, so that no case gains from the pool that another has grown.
-  if (trial$size != "small") gc(full = FALSE)
+  if (trial$size != "small") empty_pool(cudamatrix:::give_back_idle_memory)
   time <- median_ms(function() eval(code, own), patience = patience_with(trial)) / calls_at_a_time(trial)
   right <- is_right(trial, trial_frame(trial, inputs, frame), expected)
   data.frame(case = trial$label, size = trial$size, ours = time, right)
@@ -50,7 +57,7 @@ measure <- function(trial, frame, expected) {
 
 measure_group <- function(trials, references) {
   # The last group's inputs are garbage that only a full collection finds.
-  gc()
+  empty_pool(gc)
   frame <- group_frame(trials[[1]], inputs, seed)
   do.call(rbind, lapply(trials, function(trial) {
     tryCatch(measure(trial, frame, references[[trial$label]]), error = function(condition) {
@@ -65,7 +72,8 @@ geometric_mean <- function(x) exp(mean(log(x), na.rm = TRUE))
 peers <- start_peers(groups, inputs, seed, if (gpubackend() == "cuda") intersect(peer_names, arguments[-(1:3)]))
 references_file <- tempfile()
 referee <- start_references(references_file)
-for (trials in groups) prepare(trials)
+# The headline cases are slow, and have few kernels.
+for (trials in groups) if (trials[[1]]$size != "fixed") prepare(trials)
 invisible(gc())
 report_stage("cudamatrix is ready")
 invisible(close(referee))

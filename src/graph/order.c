@@ -3,6 +3,7 @@
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 #include "graph/filter.h"
+#include "graph/layout.h"
 #include "graph/reduce.h"
 #include "graph/transfer.h"
 
@@ -96,6 +97,27 @@ cm_array *cm_order(cm_array *x, bool decreasing, cm_array **keys) {
     *keys = x;
   }
   return positions;
+}
+
+cm_status cm_find_groups(cm_array *x, cm_groups *out) {
+  cm_array *keys = NULL;
+  out->order = cm_order(x, false, &keys);
+  CM_NEED(out->order);
+  cm_array *at = cm_cast(cm_sequence(x->length + 1), cm_position_type(x->length + 1));
+  cm_array *one = cm_scalar(1, CM_INTEGER);
+  // Past either end a key is NA. So is that of the smallest integer, which comes first.
+  cm_array *key = cm_lookup(keys, at),
+           *previous = cm_lookup(keys, cm_binary(CM_OP_SUBTRACT, at, one));
+  cm_array *is_an_end = cm_binary(CM_OP_OR, cm_binary(CM_OP_EQUAL, at, one),
+                                  cm_binary(CM_OP_GREATER, at, cm_number((double)x->length)));
+  cm_array *differs =
+      cm_ifelse(cm_unary(CM_OP_IS_NA, previous), cm_unary(CM_OP_NOT, cm_unary(CM_OP_IS_NA, key)),
+                cm_binary(CM_OP_UNEQUAL, key, previous));
+  out->starts = cm_which(cm_binary(CM_OP_OR, is_an_end, differs), NULL);
+  CM_NEED(out->starts);
+  out->first = cm_lookup(out->order, cm_slice(out->starts, 0, out->starts->length - 1, 1));
+  CM_NEED(out->first);
+  return CM_OK;
 }
 
 cm_status cm_order_statistics(cm_array *x, const int64_t *ranks, int count, double *out) {

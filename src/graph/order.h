@@ -11,6 +11,16 @@ cm_array *cm_sort(cm_array *x, bool decreasing);
 // Stable, with the missing values last. `keys`, if given, receives an array in that order whose
 // neighbours are equal where those of `x` are, if none is missing.
 cm_array *cm_order(cm_array *x, bool decreasing, cm_array **keys);
+
+typedef struct {
+  cm_array *order;
+  cm_array *starts; // the positions in that order at which each group starts, and the last ends
+  cm_array *first;  // the position in `x` of each group's first element
+} cm_groups;
+
+// Groups the equal elements of `x`, which has some, and none missing.
+cm_status cm_find_groups(cm_array *x, cm_groups *out);
+
 // What an ascending sort, with the missing values last, would put at these 0-based places. They
 // must be in increasing order, and no more than CM_MOST_RANKS.
 cm_status cm_order_statistics(cm_array *x, const int64_t *ranks, int count, double *out);

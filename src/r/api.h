@@ -14,6 +14,7 @@
   X(store, 1)                                                                                      \
   X(synchronize, 1)                                                                                \
   X(collect, 0)                                                                                    \
+  X(give_back, 0)                                                                                  \
   X(capacity, 0)                                                                                   \
   X(room, 1)                                                                                       \
   X(create, 2)                                                                                     \
@@ -30,8 +31,9 @@
   X(cast, 2)                                                                                       \
   X(apply, 3)                                                                                      \
   X(map_recycled, 2)                                                                               \
+  X(distribution, 4)                                                                               \
   X(operator, 3)                                                                                   \
-  X(math_of_reals, 2)                                                                              \
+  X(math, 2)                                                                                       \
   X(select, 2)                                                                                     \
   X(extract, 4)                                                                                    \
   X(element, 3)                                                                                    \
@@ -44,6 +46,7 @@
   X(without_missing, 1)                                                                            \
   X(drop, 1)                                                                                       \
   X(sweep, 4)                                                                                      \
+  X(outer, 3)                                                                                      \
   X(reduce_margin, 4)                                                                              \
   X(share_true, 1)                                                                                 \
   X(ifelse, 3)                                                                                     \
@@ -62,7 +65,7 @@
   X(concatenate, 1)                                                                                \
   X(overwrite, 4)                                                                                  \
   X(exchange, 3)                                                                                   \
-  X(blas, 6)                                                                                       \
+  X(blas, 4)                                                                                       \
   X(sample, 5)                                                                                     \
   X(reduce, 4)                                                                                     \
   X(summary, 3)                                                                                    \
@@ -72,10 +75,9 @@
   X(largest_line_sum, 2)                                                                           \
   X(distances, 3)                                                                                  \
   X(dot, 2)                                                                                        \
-  X(scan, 2)                                                                                       \
   X(which, 1)                                                                                      \
   X(mask_positions, 1)                                                                             \
-  X(order_with_keys, 1)                                                                            \
+  X(group_rows, 1)                                                                                 \
   X(order_statistics, 2)                                                                           \
   X(group_sums, 4)                                                                                 \
   X(sort, 2)                                                                                       \
@@ -117,7 +119,9 @@
   X(are_foreign_classes, 1)                                                                        \
   X(holds_device_array, 1)                                                                         \
   X(any_has_class, 1)                                                                              \
-  X(are_operands, 1) X(is_same_object, 2) X(set_attributes, 2) X(ration_allocations, 2)
+  X(are_operands, 1)                                                                               \
+  X(have_shapes, 2)                                                                                \
+  X(unshaped_length, 1) X(is_same_object, 2) X(set_attributes, 2) X(ration_allocations, 2)
 
 // These are called by .External2(), so that they see the caller's frame. They run unguarded too.
 #define CM_FRAME_ENTRY_POINTS(X) X(dispatch, 4) X(subscripts, 4)

@@ -5,6 +5,7 @@
 #include "cpu/cpu.h"
 #include "cuda/backend.h"
 #include "graph/evaluate.h"
+#include "graph/reclaim.h"
 #include "r/collector.h"
 #include "r/guard.h"
 #include "r/handle.h"
@@ -187,6 +188,11 @@ SEXP cm_r_synchronize(SEXP x) {
 
 SEXP cm_r_collect(void) {
   cm_run_collector(false);
+  return R_NilValue;
+}
+
+SEXP cm_r_give_back(void) {
+  cm_give_back_idle_memory();
   return R_NilValue;
 }
 

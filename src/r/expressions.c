@@ -15,10 +15,9 @@ SEXP cm_r_apply(SEXP name, SEXP operands, SEXP attributes) {
   return arrays != NULL ? cm_r_set_attributes(cm_wrap(cm_apply(op, arrays)), attributes) : NULL;
 }
 
-// As base R's functions of several numbers: it recycles silently, and takes the attributes of the
-// first operand that is as long as the result. If that is empty, only the first operand counts.
-SEXP cm_r_map_recycled(SEXP name, SEXP operands) {
-  SEXP out = cm_r_apply(name, operands, R_NilValue);
+// As base R's functions of several numbers, a result takes the attributes of the first operand that
+// is as long as it is. If it is empty, only the first operand counts.
+static SEXP like_longest(SEXP out, SEXP operands) {
   for (R_xlen_t k = 0; out != NULL && k < (XLENGTH(out) > 0 ? XLENGTH(operands) : 1); k++) {
     if (XLENGTH(VECTOR_ELT(operands, k)) == XLENGTH(out)) {
       SHALLOW_DUPLICATE_ATTRIB(PROTECT(out), VECTOR_ELT(operands, k));
@@ -27,6 +26,30 @@ SEXP cm_r_map_recycled(SEXP name, SEXP operands) {
     }
   }
   return out;
+}
+
+SEXP cm_r_map_recycled(SEXP name, SEXP operands) {
+  return like_longest(cm_r_apply(name, operands, R_NilValue), operands);
+}
+
+// Returns R's NULL unless the two options are TRUE or FALSE. math/tails.h explains their code.
+SEXP cm_r_distribution(SEXP name, SEXP operands, SEXP log, SEXP lower_tail) {
+  bool on_log_scale = false, is_lower = false;
+  if (cm_take_flag(log, "log", &on_log_scale) != CM_OK ||
+      cm_take_flag(lower_tail, "lower.tail", &is_lower) != CM_OK) {
+    return R_NilValue;
+  }
+  const int count = Rf_length(operands);
+  cm_op op = CM_OP_DNORM;
+  cm_array **given =
+      cm_find_operator(cm_as_name(name), count + 1, &op) == CM_OK ? cm_operands(operands) : NULL;
+  if (given == NULL) {
+    return NULL;
+  }
+  cm_array *arrays[CM_MAX_OPERANDS] = {NULL};
+  memcpy((void *)arrays, (const void *)given, (size_t)count * sizeof(cm_array *));
+  arrays[count] = cm_scalar(on_log_scale + 2 * !is_lower, CM_INTEGER);
+  return like_longest(cm_wrap(cm_apply(op, arrays)), operands);
 }
 
 // Reads what layout() in R/engine-layouts.R makes.

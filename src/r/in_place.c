@@ -1,5 +1,4 @@
 // Entry points that write into an array that the user already has.
-#include "dense/blas.h"
 #include "graph/assign.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
@@ -51,37 +50,4 @@ SEXP cm_r_exchange(SEXP x, SEXP y, SEXP rotation) {
   }
   cm_commit(x, new_x);
   return cm_commit(y, new_y);
-}
-
-static cm_matrix shaped(cm_array *array, SEXP call, const char *field) {
-  SEXP shape = cm_field(call, field);
-  return cm_shaped(array, (int64_t)REAL_ELT(shape, 0), (int64_t)REAL_ELT(shape, 1));
-}
-
-// `call` is the list that run_blas() makes, and `argument` the user's name for `c`.
-SEXP cm_r_blas(SEXP name, SEXP a, SEXP b, SEXP c, SEXP argument, SEXP call) {
-  cm_blas_routine routine = CM_GEMM;
-  cm_array *first = cm_operand(a);
-  cm_array *second = b != R_NilValue ? cm_operand(b) : first;
-  if (first == NULL || second == NULL || cm_find_routine(cm_as_name(name), &routine) != CM_OK) {
-    return NULL;
-  }
-  const cm_target target = cm_target_of(c, cm_as_name(argument));
-  if (target.array == NULL) {
-    return NULL;
-  }
-  const cm_blas_call settings = {.trans_a = cm_flag_field(call, "trans_a"),
-                                 .trans_b = cm_flag_field(call, "trans_b"),
-                                 .upper = cm_flag_field(call, "upper"),
-                                 .unit = cm_flag_field(call, "unit"),
-                                 .right = cm_flag_field(call, "right"),
-                                 .m = cm_count_field(call, "m"),
-                                 .n = cm_count_field(call, "n"),
-                                 .k = cm_count_field(call, "k"),
-                                 .ku = cm_count_field(call, "ku"),
-                                 .alpha = cm_number_field(call, "alpha"),
-                                 .beta = cm_number_field(call, "beta")};
-  return cm_commit(c, cm_blas_update(routine, settings, shaped(first, call, "a_shape"),
-                                     shaped(second, call, "b_shape"),
-                                     shaped(target.array, call, "c_shape"), target.writable));
 }

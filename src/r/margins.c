@@ -1,4 +1,4 @@
-// The entry points of rowSums and its kin, and of sweep.
+// The entry points of rowSums and its kin, and of sweep and outer.
 #include "graph/evaluate.h"
 #include "graph/expression.h"
 #include "graph/layout.h"
@@ -90,4 +90,25 @@ SEXP cm_r_sweep(SEXP x, SEXP margin, SEXP stats, SEXP function) {
   const cm_axis axes[] = {{size_of(dim, 0, number - 1), 0, NULL}, {XLENGTH(stats), 1, NULL}};
   cm_array *spread = cm_select(cm_operand(stats), &(cm_layout){0, XLENGTH(x), 2, axes});
   return cm_wrap_like(cm_binary(op, cm_operand(x), spread), x);
+}
+
+// Likewise for two vectors. Base R computes the default, "*", as a matrix product, so that one is
+// never integer.
+SEXP cm_r_outer(SEXP x, SEXP y, SEXP function) {
+  cm_op op = CM_OP_MULTIPLY;
+  if (!cm_is_unshaped(x) || !cm_is_unshaped(y) || !find_arithmetic(function, &op)) {
+    return R_NilValue;
+  }
+  const int64_t rows = XLENGTH(x), cols = XLENGTH(y);
+  if (rows > INT32_MAX || cols > INT32_MAX) {
+    return R_NilValue;
+  }
+  cm_array *down = cm_operand(x);
+  if (TYPEOF(function) == STRSXP && TYPEOF(x) != REALSXP && TYPEOF(y) != REALSXP) {
+    down = cm_cast(down, CM_DOUBLE);
+  }
+  const cm_axis axes[] = {{rows, 1, NULL}, {cols, 0, NULL}};
+  down = cm_select(down, &(cm_layout){0, rows * cols, 2, axes});
+  return cm_wrap_matrix(
+      cm_shaped(cm_binary(op, down, cm_by_column(cm_operand(y), rows)), rows, cols));
 }

@@ -1,6 +1,7 @@
 // The entry points of operators, with the rules of ?Arithmetic and ?Comparison for the
 // result's attributes. These run for every operator of an expression, so they are in C.
 #include "graph/expression.h"
+#include "graph/reduce.h"
 #include "r/handle.h"
 #include "r/shape.h"
 
@@ -122,13 +123,31 @@ SEXP cm_r_test_elements(SEXP name, SEXP x) {
   return wrap_in_shape(cm_unary(op, cm_operand(x)), x);
 }
 
-// A function of the group Math that is one operator, or else R's NULL. Whole numbers are left to R,
-// whose versions differ in the type of the result.
-SEXP cm_r_math_of_reals(SEXP name, SEXP x) {
-  cm_op op = CM_OP_COPY;
-  if (TYPEOF(x) != REALSXP || !cm_is_operand(x) ||
-      cm_find_operator(cm_as_name(name), 1, &op) != CM_OK) {
+static SEXP accumulate(SEXP x, const char *name) {
+  cm_reducer reducer = CM_REDUCE_SUM;
+  SEXP out =
+      cm_find_reducer(name, &reducer) == CM_OK ? cm_wrap(cm_scan(cm_operand(x), reducer)) : NULL;
+  if (out != NULL) {
+    Rf_setAttrib(PROTECT(out), R_NamesSymbol, Rf_getAttrib(x, R_NamesSymbol));
+    UNPROTECT(1);
+  }
+  return out;
+}
+
+// A function of the group Math with one argument, or else R's NULL. But for scans, whole numbers
+// are left to R, whose versions differ in the type of the result.
+SEXP cm_r_math(SEXP name, SEXP x) {
+  const char *function = cm_as_name(name);
+  if (!cm_is_operand(x)) {
     return R_NilValue;
   }
-  return cm_wrap_like(cm_unary(op, cm_operand(x)), x);
+  if (strncmp(function, "cum", 3) == 0) {
+    return accumulate(x, function + 3);
+  }
+  const bool rounds = strcmp(function, "round") == 0;
+  cm_op op = CM_OP_COPY;
+  if (TYPEOF(x) != REALSXP || cm_find_operator(function, 1 + rounds, &op) != CM_OK) {
+    return R_NilValue;
+  }
+  return cm_wrap_like(cm_binary(op, cm_operand(x), rounds ? cm_number(0) : NULL), x);
 }

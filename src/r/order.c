@@ -26,11 +26,14 @@ SEXP cm_r_order(SEXP x, SEXP decreasing) {
   return cm_wrap(cm_order(cm_operand(x), cm_as_flag(decreasing), NULL));
 }
 
-SEXP cm_r_order_with_keys(SEXP x) {
-  cm_array *keys = NULL;
-  cm_array *order = cm_order(cm_operand(x), false, &keys);
-  SEXP out = PROTECT(cm_new_list((const char *[]){"order", "keys", ""}));
-  const bool done = cm_put(out, 0, cm_wrap(order)) && cm_put(out, 1, cm_wrap(keys));
+SEXP cm_r_group_rows(SEXP x) {
+  cm_groups groups = {NULL, NULL, NULL};
+  if (cm_find_groups(cm_operand(x), &groups) != CM_OK) {
+    return NULL;
+  }
+  SEXP out = PROTECT(cm_new_list((const char *[]){"order", "starts", "first", ""}));
+  const bool done = cm_put(out, 0, cm_wrap(groups.order)) &&
+                    cm_put(out, 1, cm_wrap(groups.starts)) && cm_put(out, 2, cm_wrap(groups.first));
   UNPROTECT(1);
   return done ? out : NULL;
 }

@@ -1,4 +1,4 @@
-// Entry points for reductions and scans.
+// Entry points for reductions.
 #include "dense/scaling.h"
 #include "graph/evaluate.h"
 #include "graph/expression.h"
@@ -116,12 +116,4 @@ SEXP cm_r_dot(SEXP x, SEXP y) {
   }
   cm_mark_computed(terms);
   return Rf_ScalarReal(out);
-}
-
-SEXP cm_r_scan(SEXP x, SEXP name) {
-  cm_reducer reducer = CM_REDUCE_SUM;
-  if (cm_find_reducer(cm_as_name(name), &reducer) != CM_OK) {
-    return NULL;
-  }
-  return cm_wrap(cm_scan(cm_operand(x), reducer));
 }

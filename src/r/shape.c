@@ -19,6 +19,15 @@ cm_text cm_shape_text(SEXP x) {
   return out;
 }
 
+bool cm_is_unshaped(SEXP x) {
+  return cm_is_operand(x) && Rf_getAttrib(x, R_DimSymbol) == R_NilValue &&
+         Rf_getAttrib(x, R_NamesSymbol) == R_NilValue;
+}
+
+SEXP cm_r_unshaped_length(SEXP x) {
+  return Rf_ScalarReal(cm_is_unshaped(x) ? (double)XLENGTH(x) : 0);
+}
+
 void cm_set_matrix_dim(SEXP fresh, int64_t rows, int64_t cols) {
   SEXP dim = PROTECT(Rf_allocVector(INTSXP, 2));
   INTEGER(dim)[0] = (int)rows;

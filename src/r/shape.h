@@ -3,6 +3,7 @@
 #ifndef CM_R_SHAPE_H
 #define CM_R_SHAPE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "r/api.h"
@@ -14,6 +15,9 @@ typedef struct {
 
 // As in "2 x 3", or "length 6", for messages.
 cm_text cm_shape_text(SEXP x);
+
+// Whether `x` is plain numbers with no names and no `dim`.
+bool cm_is_unshaped(SEXP x);
 
 // The labels of dimension k, or R's NULL.
 static inline SEXP cm_labels_at(SEXP dimnames, int k) {

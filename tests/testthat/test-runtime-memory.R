@@ -107,24 +107,28 @@ test_that("gc() gives idle memory back, also from between arrays that are kept",
 })
 
 test_that("blocks of any sizes, freed in any order, never overlap", {
-  out <- in_new_process(env = "CUDAMATRIX_TEST_EXACT_BLOCKS=", {
-    library(cudamatrix)
-    set.seed(1)
-    arrays <- vector("list", 60)
-    intact <- logical()
-    for (k in sample(60, 1500, TRUE)) {
-      if (!is.null(arrays[[k]])) {
-        intact <- c(intact, identical(range(arrays[[k]]), c(k, k) + 0))
-        freegpu(arrays[[k]])
+  churn <- function(places, lengths) {
+    in_new_process(places = places, lengths = lengths, env = "CUDAMATRIX_TEST_EXACT_BLOCKS=", {
+      library(cudamatrix)
+      arrays <- vector("list", max(places))
+      intact <- TRUE
+      for (step in seq_along(places)) {
+        k <- places[[step]]
+        if (!is.null(arrays[[k]])) {
+          intact <- intact && identical(range(arrays[[k]]), c(k, k) + 0)
+          freegpu(arrays[[k]])
+        }
+        arrays[[k]] <- gpusync(rep_len(creategpu(k), lengths[[step]]))
       }
-      arrays[[k]] <- zerosgpu(ceiling(10^runif(1, 0, 5.5)))
-      axpygpu(rep(creategpu(k), length(arrays[[k]])), arrays[[k]])
-    }
-    list(intact = intact, held = gpustats()$bytes_held)
-  })
-  expect_identical(out$intact, rep(TRUE, 1440))
+      list(intact = intact, held = gpustats()$bytes_held)
+    })
+  }
+  set.seed(1)
+  small <- churn(sample(60, 1500, TRUE), ceiling(10^runif(1500, 0, 5.5)))
+  expect_true(small$intact)
   # The staging buffer and one slab.
-  expect_lte(out$held, (64 + 128) * 2^20)
+  expect_lte(small$held, (64 + 128) * 2^20)
+  expect_true(churn(sample(4, 36, TRUE), rep(sample(c(5e6, 9e6, 1.2e7, 1.8e7), 12, TRUE), each = 3))$intact)
 })
 
 test_that("a request beyond the limit or the card is an error with the sizes", {
