@@ -2,24 +2,22 @@
 // would the last bits of the result. Here the order is fixed: 32 tiles make a set and 32 sets a
 // stretch, and a tile merges the total before its stretch, the earlier sets of that, and the
 // earlier tiles of its set.
-#include <cub/block/block_load.cuh>
 #include <cub/block/block_scan.cuh>
-#include <cub/block/block_store.cuh>
 #include <cub/warp/warp_reduce.cuh>
 #include <cuda/atomic>
 
 #include "cuda/launch.cuh"
 
 constexpr int THREADS = 256;
+// The number of consecutive elements that a thread scans.
+template <typename T> constexpr int RUN_OF = 128 / sizeof(T);
 enum Level { TILES, SETS, STRETCHES, LEVEL_COUNT };
 
-// Each of the three rules has a State, which it can start, add an element to, merge and read. RUN
-// is the number of consecutive elements for which a thread has registers.
+// Each of the three rules has a State, which it can start, add an element to, merge and read.
 
 template <typename T, cm_reducer REDUCER> struct Tallied {
   using Value = T;
   using State = cm_tally;
-  static constexpr int RUN = 128 / sizeof(T);
 
   static __device__ State start() { return cm_tally_start(cm_kind_of(REDUCER)); }
   static __device__ void add(State &state, T x) {
@@ -38,7 +36,6 @@ template <typename T, cm_reducer REDUCER> struct Tallied {
 // one.
 struct IntegerSum {
   using Value = int32_t;
-  static constexpr int RUN = 32;
   struct State {
     int64_t sum, lowest, highest;
   };
@@ -61,7 +58,6 @@ struct IntegerSum {
 template <typename T, cm_reducer REDUCER> struct Extreme {
   using Value = T;
   using State = T;
-  static constexpr int RUN = 128 / sizeof(T);
   static constexpr bool IS_MAX = REDUCER == CM_REDUCE_MAX;
 
   static __device__ T start() {
@@ -132,52 +128,77 @@ static __device__ State look_back(const Board<State> &board, const State &own) {
   return before;
 }
 
+// A warp's runs, in shared memory: in registers they would leave none for a tally. The padding
+// puts each thread's next element in a bank of its own.
+template <typename T> struct Runs {
+  static constexpr int RUN = RUN_OF<T>;
+  T of_lane[WARP][RUN + 1];
+
+  __device__ T &operator[](unsigned i) { return of_lane[i / RUN][i % RUN]; }
+
+  __device__ void load(const T *from, int count) {
+    const int lane = threadIdx.x % WARP;
+    T values[RUN];
+    CM_UNROLL
+    for (int v = 0; v < RUN; v++) {
+      values[v] = v * WARP + lane < count ? from[v * WARP + lane] : T(0);
+    }
+    CM_UNROLL
+    for (int v = 0; v < RUN; v++) {
+      (*this)[v * WARP + lane] = values[v];
+    }
+    __syncwarp();
+  }
+
+  __device__ void save(T *to, int count) {
+    const int lane = threadIdx.x % WARP;
+    __syncwarp();
+    CM_UNROLL
+    for (int v = 0; v < RUN; v++) {
+      if (v * WARP + lane < count) {
+        to[v * WARP + lane] = (*this)[v * WARP + lane];
+      }
+    }
+  }
+};
+
 template <typename Rule>
-static __global__ void __launch_bounds__(THREADS, sizeof(typename Rule::State) > 8 ? 3 : 4)
+static __global__ void __launch_bounds__(THREADS, sizeof(typename Rule::State) > 8 ? 4 : 5)
     scan_kernel(const cm_scan_call call,
                 const __grid_constant__ Board<typename Rule::State> board) {
   using T = typename Rule::Value;
   using State = typename Rule::State;
-  constexpr int RUN = Rule::RUN, TILE = THREADS * RUN;
-  using Load = cub::BlockLoad<T, THREADS, RUN, cub::BLOCK_LOAD_WARP_TRANSPOSE>;
-  using Store = cub::BlockStore<T, THREADS, RUN, cub::BLOCK_STORE_WARP_TRANSPOSE>;
   using Scan = cub::BlockScan<State, THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ union {
-    typename Load::TempStorage load;
-    typename Store::TempStorage store;
-  } exchange;
+  constexpr int RUN = RUN_OF<T>;
+  __shared__ Runs<T> tile[THREADS / WARP];
   __shared__ typename Scan::TempStorage storage;
 
-  const int64_t first = int64_t(blockIdx.x) * TILE;
-  const int count = int(min(call.length - first, int64_t(TILE)));
-  T values[RUN];
-  const T *in = static_cast<const T *>(call.in) + first;
-  count == TILE ? Load(exchange.load).Load(in, values)
-                : Load(exchange.load).Load(in, values, count, T(0));
+  Runs<T> &runs = tile[threadIdx.x / WARP];
+  const int64_t first = (int64_t(blockIdx.x) * THREADS + threadIdx.x / WARP * WARP) * RUN;
+  const int count = int(min(call.length - first, int64_t(WARP * RUN)));
+  runs.load(static_cast<const T *>(call.in) + first, count);
+  T *own = runs.of_lane[threadIdx.x % WARP];
   State state = Rule::start(), total = Rule::start();
-  CM_UNROLL
+#pragma unroll 8
   for (int v = 0; v < RUN; v++) {
-    Rule::add(state, values[v]);
+    Rule::add(state, own[v]);
   }
   Scan(storage).ExclusiveScan(state, state, Rule::start(), Rule(), total);
   if (gridDim.x > 1) {
     state = Rule()(look_back<Rule>(board, total), state);
   }
-  CM_UNROLL
+#pragma unroll 8
   for (int v = 0; v < RUN; v++) {
-    Rule::add(state, values[v]);
-    values[v] = Rule::result(state);
+    Rule::add(state, own[v]);
+    own[v] = Rule::result(state);
   }
-  __syncthreads();
-  T *out = static_cast<T *>(call.out) + first;
-  count == TILE ? Store(exchange.store).Store(out, values)
-                : Store(exchange.store).Store(out, values, count);
+  runs.save(static_cast<T *>(call.out) + first, count);
 }
 
 template <typename Rule> static cm_status launch(const cm_scan_call &call) {
   using State = typename Rule::State;
-  const int64_t tiles = divide_up(call.length, THREADS * Rule::RUN), sets = tiles / WARP,
-                stretches = sets / WARP;
+  const int64_t tiles = divide_up(call.length, THREADS * RUN_OF<typename Rule::Value>),
+                sets = tiles / WARP, stretches = sets / WARP;
   Workspace notices;
   Board<State> board = {};
   if (tiles > 1) {
