@@ -110,7 +110,8 @@ NULL
 #' components may differ in sign.
 #'
 #' Data are centred before they are multiplied, and distances come from differences, so points far from
-#' the origin keep their digits. `cor`, `cov` and `kmeans` scale data whose squares would overflow or
+#' the origin keep their digits. Distances between single-precision points have that precision.
+#' `cor`, `cov` and `kmeans` scale data whose squares would overflow or
 #' underflow. Pairwise-complete statistics come from a few matrix products. Pairs for
 #' which those would lose digits are recomputed from their own rows, as are Spearman's ranks for columns
 #' with missing values, which is much slower.
