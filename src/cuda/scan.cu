@@ -163,7 +163,7 @@ template <typename T> struct Runs {
 };
 
 template <typename Rule>
-static __global__ void __launch_bounds__(THREADS, sizeof(typename Rule::State) > 8 ? 4 : 5)
+static __global__ void __launch_bounds__(THREADS, 4)
     scan_kernel(const cm_scan_call call,
                 const __grid_constant__ Board<typename Rule::State> board) {
   using T = typename Rule::Value;
