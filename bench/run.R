@@ -87,6 +87,8 @@ report_stage("cudamatrix is timed")
 write.csv(table, arguments[[3]], row.names = FALSE)
 for (name in peer_names) {
   table[[name]] <- peer_times(name, peers, table$case)
+  # A run that is cut short keeps what it has measured.
+  write.csv(table, arguments[[3]], row.names = FALSE)
   report_stage(paste(name, "is timed"))
 }
 

@@ -20,9 +20,10 @@ c(
     holds = near(rowsum(points, out$cluster) / out$size, out$centers)
   ),
   case(lmfitgpu(X, w), "least_squares(X.T, w)", holds = fits_least_squares(near, X, w, out$coefficients)),
+  # The iteration stops short of an exact solution, so a residual cannot check it.
   case(
-    glmfitgpu(X, w > 0, family = binomial()), "logistic_regression(X, cast(w > 0), 3)", "double",
-    holds = near(crossprod(X, out$fitted.values), crossprod(X, w > 0))
+    glmfitgpu(X, w > 0, family = binomial())$coefficients, "logistic_regression(X, cast(w > 0), 3)", "double",
+    base = glm.fit(X, w > 0, family = binomial())$coefficients
   ),
   case(runifgpu(n, type = type), "draw_uniform(n)", holds = follows(out, qunif)),
   case(rnormgpu(n, type = type), "draw_normal(n)", holds = follows(out, qnorm)),
