@@ -16,7 +16,7 @@ distribution_function <- function(name) {
   }
   flags <- if (startsWith(name, "d")) list(as.name("log"), TRUE) else lapply(c("log.p", "lower.tail"), as.name)
   body <- bquote(splice = TRUE, if (.(usable)) {
-    .Call(C_distribution, .(name), list(..(lapply(operands, as.name))), ..(flags))
+    .Call(C_distribution, .(name), list(..(lapply(operands, as.name))), .(flags[[1]]), .(flags[[2]]))
   })
   as.function(c(formals, body), topenv())
 }
