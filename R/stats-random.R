@@ -117,10 +117,7 @@ rnormgpu <- function(n, mean = 0, sd = 1, seed = NULL, type = "double") {
 #' @rdname random
 #' @export
 rlognormgpu <- function(n, mean = 0, sd = 1, seed = NULL, type = "double") {
-  type <- check_draw_type(type)
-  # A large logarithm needs more digits than the result has.
-  is_standard <- identical(mean, 0) && identical(sd, 1)
-  cast(exp(draw_normal("lognormal", n, mean, sd, seed, if (is_standard) type else "double")), type)
+  cast(exp(draw_normal("lognormal", n, mean, sd, seed, "double")), check_draw_type(type))
 }
 
 #' @rdname random

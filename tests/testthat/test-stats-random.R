@@ -173,11 +173,9 @@ test_that("a shape or scale of zero gives a point mass, as in base R", {
 test_that("variates in single precision are those of double, to rounding", {
   for (generator in list(runifgpu, rexpgpu, rlognormgpu, rnormgpu)) {
     floor <- if (identical(generator, rnormgpu)) 1e-3 else 0
-    # exp() magnifies the error of its argument.
-    units <- if (identical(generator, rlognormgpu)) 30 else 6
     for (n in c(1, 7, 5e6 + 1)) {
       single <- as.vector(generator(n, seed = 3, type = "single"))
-      expect_null(difference(single, as.vector(generator(n, seed = 3)), units * 2^-23, floor, TRUE))
+      expect_null(difference(single, as.vector(generator(n, seed = 3)), 6 * 2^-23, floor, TRUE))
     }
     expect_identical(as.vector(generator(99, seed = 3, type = "single")), single[1:99])
   }
