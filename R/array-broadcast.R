@@ -38,10 +38,6 @@ check_margin <- function(stats, extents) {
   }
 }
 
-has_labels <- function(x) {
-  any(lengths(if (is.null(attr(x, "dim", TRUE))) list(attr(x, "names", TRUE)) else attr(x, "dimnames", TRUE)) > 0)
-}
-
 labels_of <- function(x) {
   labels <- if (is.null(dim(x))) dimnames_if_any(names(x)) else dimnames(x)
   if (is.null(labels)) vector("list", length(extents_of(x))) else labels
@@ -71,7 +67,8 @@ outer_product <- function(X, Y, FUN = "*", ...) {
   }
   counts <- c(length(X), length(Y))
   out <- combine_views(X, 1:0, Y, 0:1, counts, c(extents_of(X), extents_of(Y)), pair_function(FUN = FUN, ...))
-  if (has_labels(X) || has_labels(Y)) dimnames(out) <- c(labels_of(X), labels_of(Y))
+  labels <- c(labels_of(X), labels_of(Y))
+  if (any(lengths(labels) > 0)) dimnames(out) <- labels
   out
 }
 
@@ -83,7 +80,7 @@ kronecker_product <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
     X, rbind(0, strides_of(x_dim)), Y, rbind(strides_of(y_dim), 0), rbind(y_dim, x_dim),
     x_dim * y_dim, pair_function(FUN = FUN, ...)
   )
-  if (make.dimnames && (has_labels(X) || has_labels(Y))) {
+  if (make.dimnames && any(lengths(c(labels_of(X), labels_of(Y))) > 0)) {
     padded <- function(x, dim, k) if (is.null(labels_of(x)[k][[1]])) character(dim[[k]]) else labels_of(x)[[k]]
     dimnames(out) <- lapply(seq_len(rank), function(k) {
       paste(rep(padded(X, x_dim, k), each = y_dim[[k]]), padded(Y, y_dim, k), sep = ":", recycle0 = TRUE)

@@ -2,6 +2,8 @@
 
 diagonal_layout <- function(dim) layout(min(dim), dim[[1]] + 1)
 
+diagonal_elements <- function(x, dim) slice(x, 1, min(dim), dim[[1]] + 1)
+
 diagonal <- function(x, nrow, ncol, names = TRUE) {
   if (missing(nrow) && !missing(ncol)) {
     return(NULL)
@@ -34,8 +36,7 @@ diagonal_names <- function(x) {
 }
 
 diagonal_of <- function(x, with_names) {
-  dim <- dim(x)
-  out <- stored(slice(x, 1, min(dim), dim[[1]] + 1))
+  out <- stored(diagonal_elements(x, dim(x)))
   if (with_names && !is.null(dimnames(x))) with_attributes(out, list(names = diagonal_names(x))) else out
 }
 

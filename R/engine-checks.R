@@ -4,7 +4,7 @@ is_flag <- function(x) (is.logical(x) || is.numeric(x)) && length(x) == 1 && !is
 
 is_number <- function(x) is.numeric(x) && length(x) == 1
 
-is_count <- function(x, most = 2^52) is.numeric(x) && length(x) == 1 && !is.na(x) && x >= 0 && x <= most
+is_count <- function(x, most = 2^52) is_number(x) && !is.na(x) && x >= 0 && x <= most
 
 check_flag <- function(x, name = deparse(substitute(x))) {
   if (!is_flag(x)) abort("invalid '", name, "' argument: it must be TRUE or FALSE")
@@ -12,7 +12,7 @@ check_flag <- function(x, name = deparse(substitute(x))) {
 }
 
 check_number <- function(x, name = deparse(substitute(x))) {
-  if (!is.numeric(x) || length(x) != 1) abort("invalid '", name, "' argument: it must be one number")
+  if (!is_number(x)) abort("invalid '", name, "' argument: it must be one number")
   as.double(x)
 }
 

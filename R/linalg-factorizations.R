@@ -102,6 +102,5 @@ condgpu <- function(x) {
 tracegpu <- function(x) {
   a <- check_operand(x)
   if (!have_shapes(list(a), "nn")) abort("'x' must be a square matrix, not ", shape_text(a))
-  n <- NROW(a)
-  reduce(if (is_dense(a)) slice(a, 1, n, n + 1) else diag(as.matrix(a)), "sum")
+  reduce(if (is_dense(a)) diagonal_elements(a, extents_of(a)) else diag(as.matrix(a)), "sum")
 }

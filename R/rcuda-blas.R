@@ -29,12 +29,12 @@ is_right <- function(sidemode) decode_mode(sidemode, "sidemode", list(c("left", 
 
 # `shapes` has two characters for each of the named `operands`: its rows and its columns, as letters from k to n
 # that stand for the same extents throughout. Columns of 1 ask for a vector, which may also be a row. A plain
-# vector is one column. `hint` is evaluated only for the message.
-check_shapes <- function(operands, shapes, hint = NULL) {
-  if (!have_shapes(operands, shapes)) refuse_shapes(operands, shapes, hint)
+# vector is one column.
+check_shapes <- function(operands, shapes) {
+  if (!have_shapes(operands, shapes)) refuse_shapes(operands, shapes)
 }
 
-refuse_shapes <- function(operands, shapes, hint) {
+refuse_shapes <- function(operands, shapes, hint = NULL) {
   for (k in seq_along(operands)) {
     name <- names(operands)[[k]]
     is_vector <- endsWith(shapes[[k]], "1")
@@ -52,7 +52,7 @@ refuse_operands <- function(operands, hint = NULL) {
 }
 
 # Runs a routine of src/runtime/backend.h, which writes the last operand. Its sizes m, n and k are those of the
-# `shapes`, and `...` are its other settings.
+# `shapes`, and `...` are its other settings. `hint` is evaluated only for the message.
 run_blas <- function(routine, operands, shapes, ..., hint = NULL) {
   out <- call_blas(routine, operands, shapes, list(...))
   if (is.null(out)) refuse_shapes(operands, shapes, hint) else invisible(out)

@@ -110,7 +110,7 @@ associate_directly <- function(data, correlating, pairwise) {
     return(covariances_from(products, nrow(data[[1]]), find_missing))
   }
   squares <- if (last == 1) list(diagonal_of(products, FALSE)) else lapply(deviations, column_squares)
-  correlations_from(products, squares, find_missing, real_type(products), pairwise)
+  correlations_from(products, squares, find_missing, pairwise)
 }
 
 # For each pair of columns, whether either is marked. `marks` has a vector for each of one or two matrices.
@@ -126,8 +126,8 @@ covariances_from <- function(products, count, find_missing) {
   list(values = map("ifelse", undefined, NA, values), in_range = all(undefined | is.finite(products)))
 }
 
-correlations_from <- function(products, squares, find_missing, type, pairwise) {
-  limits <- if (type == "single") c(1e-25, 1e35) else c(1e-280, 1e300)
+correlations_from <- function(products, squares, find_missing, pairwise) {
+  limits <- if (real_type(products) == "single") c(1e-25, 1e35) else c(1e-280, 1e300)
   is_in_range <- function(sums) sums > limits[[1]] & sums < limits[[2]]
   spread <- lapply(squares, function(x) stored(sqrt(x)))
   out <- list(in_range = isTRUE(all(is_in_range(do.call(range, squares)))), flat = FALSE)
@@ -166,7 +166,7 @@ covariance_to_correlation <- function(V) {
   if (is.logical(V) || length(dim) != 2 || dim[[1]] != dim[[2]]) {
     return(NULL)
   }
-  scales <- stored(map("sqrt", map("/", 1, slice(V, 1, dim[[1]], dim[[1]] + 1))))
+  scales <- stored(map("sqrt", map("/", 1, diagonal_elements(V, dim))))
   scaled <- map("*", map("*", scales, V), by_column(scales, dim[[1]]))
   out <- stored(map("ifelse", below_diagonal(dim), scaled, 1, attributes = attributes(V)))
   if (!all_finite(scales)) {

@@ -111,11 +111,11 @@ test_that("blocks of any sizes, freed in any order, never overlap", {
     in_new_process(places = places, lengths = lengths, env = "CUDAMATRIX_TEST_EXACT_BLOCKS=", {
       library(cudamatrix)
       arrays <- vector("list", max(places))
-      intact <- TRUE
+      intact <- logical()
       for (step in seq_along(places)) {
         k <- places[[step]]
         if (!is.null(arrays[[k]])) {
-          intact <- intact && identical(range(arrays[[k]]), c(k, k) + 0)
+          intact <- c(intact, identical(range(arrays[[k]]), c(k, k) + 0))
           freegpu(arrays[[k]])
         }
         arrays[[k]] <- gpusync(rep_len(creategpu(k), lengths[[step]]))
@@ -125,10 +125,11 @@ test_that("blocks of any sizes, freed in any order, never overlap", {
   }
   set.seed(1)
   small <- churn(sample(60, 1500, TRUE), ceiling(10^runif(1500, 0, 5.5)))
-  expect_true(small$intact)
+  expect_identical(small$intact, rep(TRUE, 1440))
   # The staging buffer and one slab.
   expect_lte(small$held, (64 + 128) * 2^20)
-  expect_true(churn(sample(4, 36, TRUE), rep(sample(c(5e6, 9e6, 1.2e7, 1.8e7), 12, TRUE), each = 3))$intact)
+  large <- churn(sample(4, 36, TRUE), rep(sample(c(5e6, 9e6, 1.2e7, 1.8e7), 12, TRUE), each = 3))
+  expect_identical(large$intact, rep(TRUE, 32))
 })
 
 test_that("a request beyond the limit or the card is an error with the sizes", {
